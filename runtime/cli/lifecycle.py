@@ -7,18 +7,18 @@ import time
 from collections import deque
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from importlib import import_module
 from typing import Any, NoReturn
 
 from runtime.cli.client import Client
 from runtime.cli.terminal import say, say_json
 from runtime.home import Home, SetupError
-from runtime.lean import without
+from runtime.lean import postponing, without
 
 
 def up(home: Home, with_worker: bool, echo: bool) -> None:
-    with without("rich"):  # structlog's
-        from runtime import logs
-    from runtime import daemon
+    _import_libraries()
+    from runtime import daemon, logs
     from runtime.settings import load_settings
 
     settings = load_settings(home)
@@ -27,15 +27,21 @@ def up(home: Home, with_worker: bool, echo: bool) -> None:
 
 
 def worker(home: Home, queues: list[str], only: bool) -> None:
-    with without("rich"):
-        from runtime import logs
-    from runtime import worker
+    _import_libraries()
+    from runtime import logs, worker
     from runtime.settings import load_settings
 
     settings = load_settings(home)
     if only and not (queues or settings.queues):
         raise SetupError("--only needs at least one --queue.")
     _run_to_exit(worker.main(home, settings, queues, only), logs.configure(settings.log_level))
+
+
+def _import_libraries() -> None:
+    with without("rich"):
+        import_module("structlog")
+    with postponing("jwt"):  # which brings cryptography, for a way of signing in to Azure
+        import_module("redis.asyncio")
 
 
 def _run_to_exit(main: Coroutine[Any, Any, None], write_logs: Callable[[], None]) -> NoReturn:
