@@ -20,6 +20,7 @@ from tests.support.site import Site
 
 _WAYS = {"planning": "The compiler", "direct": "Direct graph writing"}
 _MOST_TOKENS = 500
+_RUN_SECONDS = 150
 _MODEL_SETTINGS = ("model", "strong_model", "anthropic")
 
 
@@ -72,7 +73,10 @@ def _environment(settings):
         if is_local
         else {}
     )
-    return env | {"INTENTD_ROLES": json.dumps(limits), "INTENTD_BUDGETS": json.dumps({"run": {"seconds": 50}})}
+    return env | {
+        "INTENTD_ROLES": json.dumps(limits),
+        "INTENTD_BUDGETS": json.dumps({"run": {"seconds": _RUN_SECONDS}}),
+    }
 
 
 def _try_all(env, role, cases, is_verbose):
@@ -98,7 +102,7 @@ def _try(chat, role, case):
         for row in chat.site.http.get("/api/usage").json()["rows"]
         if (row["user"], row["role"]) == (chat.user, role)
     ]
-    status = chat.site.view(runs[0], wait=60)["status"] if runs else ""
+    status = chat.site.view(runs[0], wait=_RUN_SECONDS + 10)["status"] if runs else ""
     ran = status == "succeeded"
     said = case.result(chat, runs) if ran else chat.heard()[-1]
     if status in ("running", "waiting"):

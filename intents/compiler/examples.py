@@ -13,6 +13,7 @@ _PLANS = {
                 "where": [{"field": "status", "op": "is", "value": "open"}],
             }
         ],
+        "steps": [],
         "deliver": [{"to": "mail.send", "settings": [{"name": "to", "field": "agent email"}], "per": "group"}],
         "schedule": "every Friday at 5pm",
     },

@@ -98,7 +98,8 @@ class Ambiguity(Value):
 
 
 class Plan(Value):
-    model_config = ConfigDict(json_schema_extra={"required": ["goal", "steps"]})  # or a small model stops at the goal
+    # A small model passes over whatever it may leave out.
+    model_config = ConfigDict(json_schema_extra={"required": ["goal", "sources", "steps"]})
 
     goal: str = Field(min_length=1, max_length=80)
     sources: tuple[Source, ...] = Field(default=(), max_length=6)

@@ -30,8 +30,10 @@ def of_output(output: type[BaseModel], choices: Mapping[str, Sequence[str] | Non
         for name in choices.keys() & model.get("properties", {}).keys():
             if values := choices[name]:
                 model["properties"][name] = {"type": "string", "enum": list(values)}
-            elif values is None and name not in model.get("required", ()):
+            elif values is None and ("default" in model["properties"][name] or name not in model.get("required", ())):
                 del model["properties"][name]
+                if name in model.get("required", ()):
+                    model["required"].remove(name)
     while unused := [name for name in definitions if f'"#/$defs/{name}"' not in json.dumps(schema)]:
         del definitions[unused[0]]
     return schema
