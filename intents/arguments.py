@@ -5,6 +5,7 @@ from inspect import isclass
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails, PydanticUndefined
 
 from intents.base import Intent
@@ -55,13 +56,21 @@ def describe(detail: ErrorDetails, known: Collection[str] = (), skip: int = 0) -
 
 def describe_in(model: type[BaseModel], detail: ErrorDetails) -> str:
     """For a fault at any depth of a model: an unknown key is compared with those of its own table."""
-    return describe(detail, _innermost(model, detail["loc"][:-1]).model_fields)
+    return describe(detail, _keys(_innermost(model, detail["loc"][:-1])))
+
+
+def _keys(table: type[BaseModel]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in table.model_fields.items()}
 
 
 def _innermost(table: type[BaseModel], place: Sequence[str | int]) -> type[BaseModel]:
+    choices: list[type[BaseModel]] = []
     for part in place:
-        if field := table.model_fields.get(str(part)):
-            table = next(_tables_in(field.annotation), table)
+        if field := _keys(table).get(str(part)):
+            choices = list(_tables_in(field.annotation)) or [table]
+            table = choices[0]
+        else:  # the tag of a union's member
+            table = next((each for each in choices if getattr(_keys(each).get("type"), "default", 0) == part), table)
     return table
 
 

@@ -12,8 +12,11 @@ from pydantic import BaseModel
 from intents.base import Intent, type_name
 from intents.performer import Effect, Performer
 
-Reach = Literal["routed", "command", "internal"]
-"""Who can pick a role: the router and the planner too, only a /command, or only the daemon."""
+Reach = Literal["routed", "command", "internal", "saved"]
+"""Who can pick a role: the router and the planner too, only a /command, or only the daemon.
+
+A saved agent is picked by the router or its /command. No task can name it, as no worker has it as a role of its own.
+"""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,14 @@ class RoleType:
     reach: Reach = "routed"
     examples: tuple[str, ...] = ()
     on: tuple[str, ...] = ()
+
+    @property
+    def can_be_a_task(self) -> bool:
+        return self.reach in ("routed", "command")
+
+    @property
+    def is_routed(self) -> bool:
+        return self.reach in ("routed", "saved")
 
 
 @dataclass(frozen=True)

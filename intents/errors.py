@@ -50,9 +50,9 @@ class BudgetError(PermanentError):
 
 
 class InvalidWorkflowError(PermanentError):
-    def __init__(self, faults: Sequence[str]) -> None:
+    def __init__(self, faults: Sequence[str], what: str = "workflow") -> None:
         self.faults = tuple(faults)
-        super().__init__("The workflow was refused:\n" + "\n".join(f"- {fault}" for fault in faults))
+        super().__init__(f"The {what} was refused:\n" + "\n".join(f"- {fault}" for fault in faults))
 
 
 def pause_before_retry(error: Exception, failures: int, retries: int | None) -> float | None:

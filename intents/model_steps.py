@@ -7,7 +7,12 @@ from pydantic import Field
 from intents.base import Intent, Value
 from intents.data.steps import FileData
 
-ROLES = {"model.extract": "extractor", "model.classify": "classifier", "model.write": "writer"}
+ROLES = {
+    "model.extract": "extractor",
+    "model.classify": "classifier",
+    "model.write": "writer",
+    "agent.llm": "agent-step",
+}
 """Whose prompt, model and budget each has."""
 
 

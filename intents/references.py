@@ -5,13 +5,15 @@ r"""`{{task.part}}` references. A template is read once, so text that a referenc
 """
 
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar, cast
 
 from pydantic_core import to_json
 
 from intents.errors import PermanentError
 from intents.wording import clip, count, suggest
+
+T = TypeVar("T")
 
 _TOKEN = re.compile(r"\\\{\{|\{\{([^{}]*)\}\}")
 _ESCAPED = re.compile(r"\\u([0-9a-f]{4})")
@@ -63,9 +65,27 @@ def pointing(name: str, *path: str) -> str:
     return "{{" + ".".join((name, *parts)) + "}}"
 
 
-def literal(text: str) -> str:
-    """A template that gives this very text."""
-    return text.replace("{{", "\\{{")
+def literal(value: T) -> T:
+    """A template that gives this very value."""
+    return _rewritten(value, lambda text: text.replace("{{", "\\{{"))
+
+
+def renamed(template: T, old: str, new: str) -> T:
+    """With every reference to `old` made one to `new`."""
+
+    def token(found: re.Match[str]) -> str:
+        name, dot, path = (found[1] or "").partition(".")
+        return "{{" + new + dot + path + "}}" if name.strip() == old else found[0]
+
+    return _rewritten(template, lambda text: _TOKEN.sub(token, text))
+
+
+def _rewritten(value: T, rewrite: Callable[[str], str]) -> T:
+    if isinstance(value, dict):
+        return cast(T, {key: _rewritten(part, rewrite) for key, part in value.items()})
+    if isinstance(value, list | tuple):
+        return cast(T, [_rewritten(part, rewrite) for part in value])
+    return cast(T, rewrite(value)) if isinstance(value, str) else value
 
 
 def references(template: Any) -> list[Reference]:

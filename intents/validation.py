@@ -56,7 +56,7 @@ class _Checker:
 
     @cached_property
     def roles(self) -> set[str]:
-        return {role.name for role in self.catalogue.roles.values() if role.reach != "internal"}
+        return {role.name for role in self.catalogue.roles.values() if role.can_be_a_task}
 
     def graph(self, workflow: WorkflowIntent, outer: Scope, prefix: str) -> Iterator[str]:
         own: dict[str, Task | None] = {task.id: task for task in workflow.tasks}

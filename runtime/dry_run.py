@@ -24,6 +24,7 @@ from runtime.models.fallback import Models
 from runtime.processor.questions import Park
 from runtime.processor.reply import render
 from runtime.processor.work import Work
+from runtime.saved.calling import offer_agents
 from runtime.services import Services
 from runtime.settings import Settings
 from runtime.startup import loaded, store_for
@@ -101,6 +102,7 @@ async def try_message(services: Services, text: str, now: datetime, zone: str) -
 
 async def _run(agent: Agent, text: str) -> None:
     check_message(text)
+    await offer_agents(agent.work, text)
     destination = await route(agent, text, ())
     assert isinstance(destination, ToRole)
     await agent.run(destination.role, destination.text, addressed=destination.addressed)

@@ -1,13 +1,15 @@
 """Starting, cancelling and retrying a run from outside a conversation."""
 
+import asyncio
 import secrets
-from typing import Any, Literal
+from typing import Literal
 
 from intents.errors import PermanentError
 from intents.origin import Origin
-from intents.parsing import parse_workflow
 from intents.wording import one_line
+from intents.workflow import WorkflowIntent
 from roles.context import Exchange
+from runtime.channels import conversations, users
 from runtime.ids import short_id
 from runtime.launching import asking, launching
 from runtime.processor.reply import Part, render
@@ -25,34 +27,41 @@ class WrongStateError(PermanentError):
     """The run is not in a state that allows this."""
 
 
-def prepare(
-    services: Services,
-    data: Any,
-    given: dict[str, Any],
-    user: str,
-    conversation: str,
-    *,
-    announce: bool,
-    private: bool,
-    zone: str | None,
-    now_ms: int,
-    approve: bool,
-) -> tuple[str, list[Change]]:
-    """A new run's id and the changes that start it. It does no I/O, and takes a while for a large graph."""
-    run, catalogue = short_id(secrets.token_hex(16)), services.loader.library.catalogue
-    workflow = parse_workflow(data, given, catalogue)
+def new_run() -> str:
+    return short_id(secrets.token_hex(16))
+
+
+async def origin_of(services: Services, run: str, user: str, conversation: str | None) -> tuple[Origin, int]:
+    """For a run that no message asked for, with the time."""
+    store = services.store
+    zone, now = await asyncio.gather(users.zone_of(store, user), store.now())
     origin = Origin(
         user=user,
-        conversation=conversation,
-        private=private,
+        conversation=conversation or users.own_conversation(user),
+        private=conversation is None or await conversations.is_private(store, conversation, user),
         zone=zone or services.settings.timezone,
         request_id=run,
-        request=workflow.description or "",
         home=services.home_id,
     )
+    return origin, now
+
+
+def starting(
+    services: Services,
+    workflow: WorkflowIntent,
+    origin: Origin,
+    now_ms: int,
+    *,
+    announce: bool,
+    approve: bool,
+    outside: bool = False,
+) -> list[Change]:
+    """It does no I/O, and takes a while for a large graph."""
+    origin = origin.model_copy(update={"request": workflow.description or ""})
     cause = Cause(kind="request" if announce else "silent")
-    launch = launching(services, run, workflow, origin, cause, now_ms, granted="whatever it needs" if approve else None)
-    return run, asking(services, origin, launch)
+    granted: Literal["whatever it needs"] | None = "whatever it needs" if approve else None
+    launch = launching(services, origin.request_id, workflow, origin, cause, now_ms, outside=outside, granted=granted)
+    return asking(services, origin, launch)
 
 
 async def cancel(services: Services, view: RunView) -> None:

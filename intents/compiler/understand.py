@@ -42,8 +42,8 @@ def understand(plan: Plan, catalogue: Catalogue, request: str | None = None) -> 
 
 
 def is_offered(kind: IntentType) -> bool:
-    """The data and model steps are there for the compiler, and a plan has verbs for them."""
-    return kind.plannable and not kind.name.startswith(("data.", "model."))
+    """The data, model and agent steps are there for the compilers. A plan has verbs for those that it needs."""
+    return kind.plannable and not kind.name.startswith(("data.", "model.", "agent."))
 
 
 class _Reader:
@@ -168,7 +168,7 @@ class _Reader:
         return (self._add(action, "stack", on=on, added="The next step takes one table."),) if len(on) > 1 else on
 
     def _doing(self, action: Action, step: Step) -> Action:
-        roles = {name: role for name, role in self._catalogue.roles.items() if role.reach != "internal"}
+        roles = {name: role for name, role in self._catalogue.roles.items() if role.can_be_a_task}
         word = None if step.do in roles else match_name(step.do, _VERBS)
         if word is not None:
             instruction = action.instruction or (f"{word.title()} this." if word in _WRITES else "")

@@ -29,7 +29,7 @@ def values(ctx: Context) -> dict[str, str]:
 
 
 def post(text: str, ctx: Context, data: object) -> Iterator[str | Intent]:
-    offered = {role.name: role for role in ctx.catalogue.roles.values() if role.reach == "routed"}
+    offered = {role.name: role for role in ctx.catalogue.roles.values() if role.is_routed}
     if (alone := _COMMAND.fullmatch(text)) and alone[1].lower() in offered:
         yield HandOver(role=alone[1].lower())  # the user's own words are safer than a retelling
     elif alone and not alone[2]:
@@ -57,7 +57,7 @@ def draft(text: str) -> str:
 
 
 def _shortlist(ctx: Context) -> list[RoleType]:
-    roles = [role for role in ctx.catalogue.roles.values() if role.reach == "routed" and role.name != conversation.name]
+    roles = [role for role in ctx.catalogue.roles.values() if role.is_routed and role.name != conversation.name]
     if len(roles) <= SHORTLIST:
         return roles
     words = set(utils.default_process(ctx.text[:2000]).split())

@@ -9,6 +9,7 @@ import structlog
 from intents.errors import DeniedError, IntentError, PermanentError
 from intents.wording import one_line, suggest
 from roles import Context
+from roles.builtin.agents import agents
 from roles.builtin.router import router
 from roles.sentences import is_request
 from runtime.agent import free_text
@@ -24,6 +25,7 @@ log = structlog.get_logger()
 Waiting = Sequence[Versioned[Question]]
 
 _COMMAND = re.compile(r"\s*/([\w-]+)(?:\s+(.*))?", re.DOTALL)
+_RUN = re.compile(r"^\s*run\s+(?=/)", re.IGNORECASE)
 _CASUAL = re.compile(r"\W*(?:ok(?:ay)?|sure)\W*", re.IGNORECASE)
 _APPROVES = re.compile(r"\W*(?:yes|approved?|go ahead)\W*", re.IGNORECASE)
 
@@ -82,9 +84,10 @@ async def route(agent: Agent, text: str, asked: Waiting) -> ToRole | ToQuestion:
 
 def role_for(agent: Agent, text: str) -> tuple[str, str]:
     """The role and its text for a request that is to be carried out later, chosen with no model call."""
-    if command := _COMMAND.fullmatch(text):
+    if command := _COMMAND.fullmatch(_RUN.sub("", text)):
         named = _command(agent, command[1].lower(), (command[2] or "").strip())
-        return named.role, named.text
+        is_saved = agent.work.library.roles[named.role].reach == "saved"
+        return (agents.name, f"/{named.role} {named.text}") if is_saved else (named.role, named.text)
     matching = _matching(agent.work.library, agent.context(text))
     return matching[0] if len(matching) == 1 else router.name, text
 

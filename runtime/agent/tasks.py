@@ -13,6 +13,7 @@ from runtime.processor import answers, questions
 from runtime.processor.processor import perform
 from runtime.processor.reply import render
 from runtime.processor.work import Work
+from runtime.saved.calling import offer_agents
 from runtime.services import Services
 from workers.changes import Change
 from workers.graph import report
@@ -88,7 +89,9 @@ async def _run_role(work: Work, node: Node, values: dict[str, Any]) -> Any:
     work.now_ms = start["now"]
     quoted = frozenset(reference.name for reference in references(description))
     agent = Agent(work, inputs=values, quoted=quoted)
-    output = await agent.run(name, as_text(resolve(description, values)), addressed=True)
+    text = as_text(resolve(description, values))
+    await offer_agents(work, text)
+    output = await agent.run(name, text, addressed=True)
     return render(work.parts.values()) if isinstance(output, str) else work.blobs.plain(output)
 
 

@@ -19,6 +19,7 @@ from runtime.channels.turn_keys import load_turn, queueing, turn_key, turn_of
 from runtime.processor import answers, questions
 from runtime.processor.reply import Part, render
 from runtime.processor.work import Work
+from runtime.saved.calling import offer_agents
 from runtime.services import Services
 from workers.blobs import Blobs
 from workers.changes import Change, ConflictError, retire, set_fields, signal
@@ -108,9 +109,10 @@ class _Turn:
         self._files = await attachments.read(work)
         origin, self._heard = work.origin, work.origin.request
         if (start := work.recall("start")) is None:
-            past, waiting = await asyncio.gather(
+            past, waiting, _ = await asyncio.gather(
                 services.conversations.history.read(origin.conversation),
                 questions.all_questions(services.store, origin.conversation),
+                offer_agents(work, origin.request),
             )
             history, self._history_is_long = past.shown(origin), past.is_long
             # A "yes" that was sent before an approval was asked for is no answer to it.
@@ -123,10 +125,13 @@ class _Turn:
                 work.note("start", start)
             elif (start := await self._answer(destination)) is None:
                 return
+        elif "continues" not in start:
+            await offer_agents(work, origin.request)
         if "continues" in start:
             earlier, at = await load_turn(services.store, turn_of(start["continues"]))
             work = self._work = self._new_work(earlier, at, await self._journal(start["continues"]))
             start, self._files = work.recall("start"), (*await attachments.read(work), *self._files)
+            await offer_agents(work, earlier.request)
         await self._agent(start["history"]).run(start["role"], start["text"], addressed=start["addressed"])
 
     async def _answer(self, destination: ToQuestion) -> dict[str, str] | None:
@@ -163,7 +168,7 @@ class _Turn:
         runs = [
             run
             for each in work.actions
-            if each.type in ("workflow", "emit") and each.output
+            if each.type in ("workflow", "emit", "agent.run") and each.output
             for run in each.output["runs"]
         ]
         exchange = Exchange(

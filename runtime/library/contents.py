@@ -1,4 +1,6 @@
 from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +45,14 @@ class Library:
             {name: IntentType.of(each) for name, each in self.performers.items()},
             {name: _role_type(role) for name, role in self.roles.items()},
         )
+
+    def with_roles(self, more: Iterable[AnyRole]) -> "Library":
+        """A copy for one piece of work. A loaded role keeps its name."""
+        added, wider = {role.name: role for role in more if role.name not in self.roles}, copy(self)
+        wider.roles = self.roles | added
+        types = {name: _role_type(role) for name, role in added.items()}
+        wider.catalogue = replace(self.catalogue, roles={**self.catalogue.roles, **types})
+        return wider
 
     def abilities(self) -> tuple[str, ...]:
         return (*(f"role:{name}" for name in self.roles), *(f"intent:{name}" for name in self.performers))

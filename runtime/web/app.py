@@ -9,14 +9,22 @@ from starlette.types import ASGIApp
 from intents.errors import IntentError, InvalidWorkflowError
 from runtime.channels.inbox import TooLargeError
 from runtime.run_control import WrongStateError
+from runtime.saved.editing import NotYoursError
+from runtime.saved.records import NoSuchAgentError
 from runtime.services import Services
 from runtime.status import Status, read_status
-from runtime.web import channels, connections, messages, plans, records, runs, webhooks
+from runtime.web import agent_runs, agents, channels, connections, messages, plans, records, runs, webhooks
 from runtime.web.guard import TokenGuard
 from workers.signals import Signals
 from workers.store import StoreFullError
 
-_STATUS_OF: dict[type[Exception], int] = {TooLargeError: 413, WrongStateError: 409, StoreFullError: 503}
+_STATUS_OF: dict[type[Exception], int] = {
+    TooLargeError: 413,
+    WrongStateError: 409,
+    NoSuchAgentError: 404,
+    NotYoursError: 403,
+    StoreFullError: 503,
+}
 
 
 class _Api(FastAPI):
@@ -39,6 +47,8 @@ def create_app(services: Services, signals: Signals, token: str, stopping: async
     connections.add_routes(app.router, services)
     records.add_routes(app.router, services)
     plans.add_routes(app.router, services)
+    agent_runs.add_routes(app.router, services, signals)
+    agents.add_routes(app.router, services)
     webhooks.add_routes(app.router, services)
     messages.add_routes(app.router, services, signals, stopping)
 

@@ -5,15 +5,17 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any, TypeVar
 
-from fastapi import HTTPException, Request, Response
+from fastapi import HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 
 from intents import limits
-from intents.arguments import describe
+from intents.arguments import describe_in
 from intents.errors import PermanentError
 
 M = TypeVar("M", bound=BaseModel)
 Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Offset = Annotated[int, Query(ge=0, le=1_000_000_000)]
+Limit = Annotated[int, Query(ge=1, le=100)]
 
 _REDIS_SECONDS = 10
 
@@ -39,7 +41,7 @@ def parse_body(model: type[M], body: bytes) -> M:
     try:
         return model.model_validate_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
-        raise PermanentError(" ".join(describe(each, model.model_fields) for each in error.errors()[:20])) from None
+        raise PermanentError(" ".join(describe_in(model, each) for each in error.errors()[:20])) from None
 
 
 def takes(model: type[BaseModel]) -> dict[str, Any]:

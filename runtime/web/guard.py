@@ -5,6 +5,8 @@ from hmac import compare_digest
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from runtime.channels.users import OWNER
+
 
 class TokenGuard:
     def __init__(self, app: ASGIApp, token: str) -> None:
@@ -17,4 +19,5 @@ class TokenGuard:
             if scheme.lower() != b"bearer" or not compare_digest(given.strip(), self._token):
                 detail = "Send the header 'Authorization: Bearer TOKEN'. `intentd token` prints the token."
                 return await JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+            scope["user"] = OWNER
         return await self._app(scope, receive, send)

@@ -1,6 +1,5 @@
 import asyncio
 from contextlib import suppress
-from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
@@ -8,11 +7,12 @@ from pydantic import BaseModel, Field
 
 from intents import limits
 from intents.base import Value
+from intents.parsing import parse_workflow
 from runtime import run_control
-from runtime.channels import conversations, users
+from runtime.channels import users
 from runtime.services import Services
 from runtime.web.common import Label, Refusal, answer, parse_body, promptly, read_body, takes
-from workers.changes import ConflictError, submit
+from workers.changes import Change, ConflictError, submit
 from workers.graph import views
 from workers.signals import Signals
 
@@ -73,25 +73,15 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
         """Check a workflow and start it. A refusal names every fault. With `wait`, answers as GET would."""
         body = await read_body(request, limits.WORKFLOW_BYTES)
         new = parse_body(NewRun, body)
-        user = users.user_id("api", new.user)
-        await services.loader.current()
+        run, catalogue = run_control.new_run(), (await services.loader.current()).catalogue
         async with promptly():
-            zone, now = await asyncio.gather(users.zone_of(store, user), store.now())
-            private = new.conversation is None or await conversations.is_private(store, new.conversation, user)
-        prepare = partial(
-            run_control.prepare,
-            services,
-            new.workflow,
-            new.input or {},
-            user,
-            new.conversation or users.own_conversation(user),
-            announce=new.conversation is not None,
-            private=private,
-            zone=zone,
-            now_ms=now,
-            approve=new.approve,
-        )
-        run, changes = prepare() if len(body) < _IN_A_THREAD_FROM else await asyncio.to_thread(prepare)
+            origin, now = await run_control.origin_of(services, run, users.user_id("api", new.user), new.conversation)
+
+        def prepare() -> list[Change]:
+            workflow, announce = parse_workflow(new.workflow, new.input or {}, catalogue), new.conversation is not None
+            return run_control.starting(services, workflow, origin, now, announce=announce, approve=new.approve)
+
+        changes = prepare() if len(body) < _IN_A_THREAD_FROM else await asyncio.to_thread(prepare)
         async with promptly():
             await submit(store, changes)
         return await show(run, wait, just_started=True) if wait else answer(Started(id=run), 202)

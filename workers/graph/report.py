@@ -37,7 +37,7 @@ async def receipts(store: Store, run: str) -> tuple[list[str], bool]:
 async def results(store: Store, view: RunView, declared: Declared | None) -> tuple[str, bool]:
     """The run's declared output, or the outputs of its last tasks; and whether any came from outside."""
     if declared is not None:
-        return clip(_readable(declared.value), _RESULT_CHARACTERS), declared.outside
+        return clip(_fields(declared.value), _RESULT_CHARACTERS), declared.outside
     blobs, values = Blobs(store, run_key(view.id)), run_key(view.id)
     ends = await blobs.unpack(await store.read("HGET", values, "reports"))
     last = [task for task in ends if view.tasks[task].status == "succeeded"]
@@ -79,3 +79,18 @@ def _readable(output: object) -> str:
     if isinstance(output, list) and all(isinstance(item, str | None) for item in output):
         return "\n".join(f"- {item}" for item in output if item)
     return as_text(output)
+
+
+def _fields(output: object) -> str:
+    """A declared output's parts were named for people. One text needs no name."""
+    if not (isinstance(output, dict) and output) or any(map(_is_nested, output.values())):
+        return _readable(output)
+    texts = {name: _readable(part) for name, part in output.items() if part is not None}
+    if len(output) == 1 and isinstance(next(iter(output.values())), str):
+        return "".join(texts.values())
+    gaps = {name: "\n" if "\n" in text or text.startswith("- ") else " " for name, text in texts.items()}
+    return ("\n\n" if "\n" in gaps.values() else "\n").join(f"**{name}:**{gaps[name]}{texts[name]}" for name in texts)
+
+
+def _is_nested(part: object) -> bool:
+    return isinstance(part, dict) or (isinstance(part, list) and not all(isinstance(item, str) for item in part))

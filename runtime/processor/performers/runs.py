@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from intents.core import SteerRuns, Stop
 from intents.errors import InvalidWorkflowError, PermanentError
 from intents.events import RUN_FINISHED, WEBHOOK, Emit, Event
@@ -22,11 +24,17 @@ _NAMED_TASKS = 50
 
 @builtin(WorkflowIntent, plannable=False)
 async def start_run(workflow: WorkflowIntent, step: Step) -> Staged:
-    work, run = step.work, short_id(step.key)
-    if faults := workflow_faults(workflow, work.library.catalogue):
+    if faults := workflow_faults(workflow, step.work.library.catalogue):
         raise InvalidWorkflowError(faults)
-    cause, now = Cause(kind="request"), await work.clock()
-    launch = launching(work.services, run, workflow, work.onward(), cause, now, outside=work.outside)
+    return await starting(step, short_id(step.key), workflow, step.work.outside)
+
+
+async def starting(
+    step: Step, run: str, workflow: WorkflowIntent, outside: bool, also: Sequence[Change] = ()
+) -> Staged:
+    work, cause = step.work, Cause(kind="request")
+    launch = launching(work.services, run, workflow, work.onward(), cause, await work.clock(), outside=outside)
+    launch.changes.extend(also)
     what = f'"{one_line(workflow.name)}" with {count(len(workflow.tasks), "task")} (run {run})'
     lines = [f"Stored {what}, to run once it is approved:" if launch.question else f"Running {what}:"]
     lines += [f"{number}. {one_line(task.title)}" for number, task in enumerate(workflow.tasks[:_NAMED_TASKS], 1)]

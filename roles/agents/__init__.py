@@ -1,0 +1,1 @@
+"""Saved agents as roles, and the building of one by chatting."""

@@ -1,0 +1,1 @@
+"""Saved agents: keeping, finding and running them."""

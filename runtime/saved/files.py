@@ -1,0 +1,75 @@
+"""An agent as a file, with the agents that it uses."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from intents import limits
+from intents.agents.definition import AgentId, AgentStep, Definition, SavedAgent, Version
+from intents.agents.fields import Camel
+from intents.errors import InvalidWorkflowError, PermanentError
+from intents.wording import one_line
+from runtime.saved import editing, records
+from runtime.services import Services
+from workers.store import Store
+
+
+class Bundled(Camel):
+    agent_id: AgentId
+    version: Version | None
+    agent: Definition
+
+
+class AgentFile(Camel):
+    format: Literal["intentd-agent/1"] = "intentd-agent/1"
+    agent: Definition
+    uses: tuple[Bundled, ...] = Field(default=(), max_length=limits.AGENT_STEPS_IN_ALL)
+    """Each comes after those that it uses itself."""
+
+
+async def exported(store: Store, agent: SavedAgent, user: str) -> AgentFile:
+    used, bundled = await records.used_by(store, agent, None, agent.agent_id), dict[object, Bundled]()
+
+    async def add_those_of(definition: Definition) -> None:
+        for step in records.agent_steps(definition):
+            if (key := (step.agent_id, step.agent_version)) not in bundled:
+                each = used[key]
+                if each.author_id != user and each.visibility != "public":
+                    raise PermanentError(f"It uses '{one_line(each.name)}', which is another user's and private.")
+                await add_those_of(each)
+                bundled[key] = Bundled(agent_id=step.agent_id, version=step.agent_version, agent=each.definition)
+
+    await add_those_of(agent)
+    return AgentFile(agent=agent.definition, uses=tuple(bundled.values()))
+
+
+async def imported(services: Services, file: AgentFile, user: str) -> SavedAgent:
+    """It becomes a private draft. Each agent that it uses and the user cannot see here becomes a private copy."""
+    store, copies = services.store, dict[tuple[str, int | None], SavedAgent]()
+
+    def local(definition: Definition) -> Definition:
+        steps = [
+            step.model_copy(update={"agent_id": copy.agent_id, "agent_version": None})
+            if isinstance(step, AgentStep) and (copy := copies.get((step.agent_id, step.agent_version)))
+            else step
+            for step in definition.steps
+        ]
+        return definition.with_steps(steps).model_copy(update={"visibility": "private"})
+
+    try:
+        for each in file.uses:
+            here = each.version and await records.visible(store, each.agent_id, user, each.version)
+            if not (here and here.status == "published" and here.definition.model_dump() == each.agent.model_dump()):
+                try:
+                    copies[each.agent_id, each.version] = await editing.save(
+                        services, local(each.agent), user, publish=True
+                    )
+                except InvalidWorkflowError as error:
+                    raise InvalidWorkflowError(
+                        error.faults, f"agent '{one_line(each.agent.name)}', which it uses,"
+                    ) from None
+        return await editing.save(services, local(file.agent), user)
+    except PermanentError:
+        for copy in copies.values():
+            await editing.delete(store, copy.agent_id, user)
+        raise
