@@ -12,7 +12,7 @@ import structlog
 import uvicorn
 from pydantic import SecretStr
 
-from runtime import worker
+from runtime import passes, worker
 from runtime.channels.host import Host
 from runtime.channels.registry import Configured, configured
 from runtime.embedded import EmbeddedServer
@@ -22,6 +22,8 @@ from runtime.services import Services
 from runtime.settings import Settings
 from runtime.startup import embedded_server, started, stop_on_signals
 from runtime.web.app import create_app
+from runtime.web.sessions import Sessions
+from workers.changes import submit
 from workers.roster import live_workers
 from workers.signals import Signals
 from workers.supervision import in_background
@@ -71,6 +73,8 @@ async def _serve(
     secrecy.learn(SecretStr(token))
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    sessions = Sessions(services, settings.public_url or url, {each.name: each.options for each in channels})
+    await submit(services.store, [passes.announcing(services.home_id, sessions.address)], frees_space=True)
 
     async def work_then_stop_serving() -> None:
         await (worker.work(services, stop) if with_worker else stop.wait())
@@ -78,7 +82,7 @@ async def _serve(
 
     async with Signals(services.store, "daemons").running() as signals:
         config = uvicorn.Config(
-            create_app(services, signals, token, stop),
+            create_app(services, signals, token, sessions, stop),
             log_config=None,
             access_log=False,
             lifespan="off",

@@ -10,6 +10,7 @@ from pydantic import (
     AfterValidator,
     AliasChoices,
     Field,
+    HttpUrl,
     PositiveFloat,
     SecretStr,
     ValidationError,
@@ -49,6 +50,17 @@ def _web_address(url: str) -> str:
     if not url.startswith(("http://", "https://")):
         raise ValueError("it must start with http:// or https://")
     return url
+
+
+def _origin(url: str) -> str:
+    """As a browser writes it: in lower case and ASCII, without the usual port or a closing slash."""
+    try:
+        parts = HttpUrl(url)
+    except ValidationError as error:
+        raise ValueError(f"it is no web address: {error.errors()[0].get('ctx', {}).get('error', 'too long')}") from None
+    if parts.path != "/" or (parts.query, parts.fragment, parts.username, parts.password) != (None,) * 4:
+        raise ValueError("it must be a host alone, such as https://intentd.example.com, with no path")
+    return str(parts).removesuffix("/")
 
 
 def _also(name: str) -> AliasChoices:
@@ -91,6 +103,8 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(default=8487, ge=0, le=65535)
     api_token: SecretStr | None = None
+    public_url: Annotated[WebAddress, AfterValidator(_origin)] | None = None
+    session_days: float = Field(default=30, gt=0, le=400)
     timezone: Annotated[str, AfterValidator(zone_name)] = Field(
         default_factory=lambda: tzlocal.get_localzone_name() or "UTC"
     )
@@ -161,6 +175,10 @@ class Settings(BaseSettings):
     @property
     def retention_ms(self) -> int:
         return max(int(self.retention_days * _DAY_MS), 1)
+
+    @property
+    def session_ms(self) -> int:
+        return max(int(self.session_days * _DAY_MS), 1)
 
     @property
     def history_ms(self) -> int:

@@ -4,7 +4,7 @@ import secrets
 
 from intents.base import Value
 from runtime.channels import users
-from runtime.channels.interface import ChannelOptions, Incoming
+from runtime.channels.interface import ChannelOptions
 from runtime.ids import short_id
 from workers.changes import Change, command, expect_field, set_fields
 from workers.records import Collection, Versioned
@@ -69,13 +69,15 @@ def admitting(account: str, user: str) -> Change:
     return command("HSET", ACCOUNTS, account, user)
 
 
-async def user_of(store: Store, channel: str, options: ChannelOptions, message: Incoming) -> str | None:
+async def user_of(
+    store: Store, channel: str, options: ChannelOptions, sender: str, room: str | None = None
+) -> str | None:
     """None for a stranger."""
-    if message.sender in options.owners:
+    if sender in options.owners:
         return users.OWNER
-    known: str | None = await store.read("HGET", ACCOUNTS, f"{channel}:{message.sender}")
-    is_listed = message.sender in options.users or (not message.direct and message.place.chat in options.rooms)
-    return known or (users.user_id(channel, message.sender) if is_listed else None)
+    known: str | None = await store.read("HGET", ACCOUNTS, f"{channel}:{sender}")
+    is_listed = sender in options.users or room in options.rooms
+    return known or (users.user_id(channel, sender) if is_listed else None)
 
 
 async def accounts_of(store: Store, user: str) -> list[str]:

@@ -75,7 +75,9 @@ class Receiver:
         """Whether it has become a turn."""
         store = self._store
         user, is_begun = await asyncio.gather(
-            access.user_of(store, self._name, self._options, message),
+            access.user_of(
+                store, self._name, self._options, message.sender, None if message.direct else message.place.chat
+            ),
             store.read("EXISTS", conversations.key("info", conversation)),
         )
         asked = [each.value for each in await waiting_questions(store, conversation, user)] if user else []

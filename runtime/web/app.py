@@ -13,8 +13,10 @@ from runtime.saved.editing import NotYoursError
 from runtime.saved.records import NoSuchAgentError
 from runtime.services import Services
 from runtime.status import Status, read_status
-from runtime.web import agent_runs, agents, channels, connections, messages, plans, records, runs, webhooks
-from runtime.web.guard import TokenGuard
+from runtime.web import agent_runs, agents, channels, connections, messages, plans, records, runs, sign_in, webhooks
+from runtime.web.callers import for_members
+from runtime.web.guard import Guard
+from runtime.web.sessions import Sessions
 from workers.signals import Signals
 from workers.store import StoreFullError
 
@@ -35,10 +37,13 @@ class _Api(FastAPI):
         return schema | {"security": [{"token": []}]}
 
 
-def create_app(services: Services, signals: Signals, token: str, stopping: asyncio.Event) -> ASGIApp:
+def create_app(
+    services: Services, signals: Signals, token: str, sessions: Sessions, stopping: asyncio.Event
+) -> ASGIApp:
     app = _Api(
         title="intentd",
         version=version("intentd"),
+        docs_url=None,
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
@@ -47,8 +52,10 @@ def create_app(services: Services, signals: Signals, token: str, stopping: async
     connections.add_routes(app.router, services)
     records.add_routes(app.router, services)
     plans.add_routes(app.router, services)
-    agent_runs.add_routes(app.router, services, signals)
-    agents.add_routes(app.router, services)
+    sign_in.add_routes(app.router, services, sessions)
+    with for_members(app.router):
+        agent_runs.add_routes(app.router, services, signals)
+        agents.add_routes(app.router, services)
     webhooks.add_routes(app.router, services)
     messages.add_routes(app.router, services, signals, stopping)
 
@@ -71,4 +78,4 @@ def create_app(services: Services, signals: Signals, token: str, stopping: async
         faults = error.faults if isinstance(error, InvalidWorkflowError) else [str(error)]
         return JSONResponse({"detail": str(error), "faults": faults}, _STATUS_OF.get(type(error), 422))
 
-    return TokenGuard(app, token)
+    return Guard(app, token, sessions)

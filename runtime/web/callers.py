@@ -1,26 +1,55 @@
-"""Who is making a request."""
+"""Who is making a request, and which routes a member may call.
 
+A route under /api is the owner's alone unless it is declared open to members, in one of two ways:
+
+    @router.get("/api/things", tags=FOR_MEMBERS)        # one route
+
+    with for_members(app.router):                       # all of a module's, in app.py
+        things.add_routes(app.router, services)
+
+Such a route must keep to what `caller_of(request)` may see, and answer 404 for the rest, as if it did not exist.
+tests/daemon/test_members.py calls every route as one member with the ids of another.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import Enum
 
-from fastapi import HTTPException, Request
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.routing import APIRoute
+from starlette.routing import Match
+from starlette.types import Scope
 
 from runtime.channels import users
 from workers.changes import submit
 from workers.store import Store
 
+_TAG = "members"
+FOR_MEMBERS: list[str | Enum] = [_TAG]
+
 
 @dataclass(frozen=True)
 class Caller:
     user: str
+    session: str = ""
+    """The cookie's value. The API token has none."""
+    account: str = ""
+    aliases: tuple[str, ...] = ()
+    """As in an `Origin`, so that a rule which names a chat account holds in the browser too."""
 
     @property
     def is_owner(self) -> bool:
         return self.user == users.OWNER
 
+    def may_see(self, user: str | None) -> bool:
+        """Whether what belongs to that user is there for this caller."""
+        return self.is_owner or user == self.user
+
     def speaking_as(self, name: str | None) -> str:
         """The owner may speak as any user, and a member only as themselves."""
         user = self.user if name is None else users.user_id("api", name)
-        if user != self.user and not self.is_owner:
+        if not self.may_see(user):
             raise HTTPException(403, "Only the owner can speak as another user.")
         return user
 
@@ -33,4 +62,21 @@ class Caller:
 
 def caller_of(request: Request) -> Caller:
     """The guard has put it there."""
-    return Caller(request.scope["user"])
+    caller: Caller = request.scope["user"]
+    return caller
+
+
+@contextmanager
+def for_members(router: APIRouter) -> Iterator[None]:
+    """Opens the routes that are added inside it."""
+    before = len(router.routes)
+    yield
+    for route in router.routes[before:]:
+        if isinstance(route, APIRoute) and _TAG not in route.tags:
+            route.tags.append(_TAG)
+
+
+def is_closed_to_members(router: APIRouter, scope: Scope) -> bool:
+    """A request that no route takes is left to the router to refuse."""
+    route = next((each for each in router.routes if each.matches(scope)[0] == Match.FULL), None)
+    return route is not None and not (isinstance(route, APIRoute) and _TAG in route.tags)

@@ -14,10 +14,8 @@ def test_everything_under_api_needs_the_token(site, header):
         schema = stranger.get("/openapi.json").json()
         for path, methods in schema["paths"].items():
             for method in methods:
-                assert stranger.request(method, path, headers=headers).status_code == (
-                    200 if path == "/health" else 401
-                )
-        assert stranger.get("/docs").status_code == 200
+                response = stranger.request(method, path, headers=headers, json={"token": "wrong"})
+                assert response.status_code == (200 if path == "/health" else 401)
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,14 @@ def test_ended_work_expires_and_unfinished_work_never_does(new_site):
     chat.say("fine")
     assert site.finish(waiting)["tasks"]["m"]["output"] == [255, 0]
     assert chat.say("1 second").startswith("✓ Timer set")
-    lasting = ("intentd:format", "intentd:users", "intentd:worker", "intentd:answers:", "intentd:runs:ended")
+    lasting = (
+        "intentd:format",
+        "intentd:addresses",
+        "intentd:users",
+        "intentd:worker",
+        "intentd:answers:",
+        "intentd:runs:ended",
+    )
     lasting += ("intentd:audit",)  # bounded by its length
     eventually(lambda: not [key for key in redis.keys() if not key.startswith(lasting)])  # noqa: SIM118
     assert redis.zcard("intentd:runs:ended") == 1

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from uuid import uuid4
 
+import httpx2
 import redis
 
 from runtime.embedded import EmbeddedServer
@@ -58,6 +59,23 @@ class Site(Installation):
         response = self.http.put(f"/api/connections/{service}", json=body)
         assert response.status_code == 200, response.text
         return response.json()
+
+    def sign_in_link(self, user=None, next=None):
+        response = self.http.post("/api/sign-in-links", json={"user": user, "next": next})
+        assert response.status_code == 200, response.text
+        return response.json()["url"]
+
+    def browser(self):
+        """A client that sends what the console's pages send, and keeps cookies."""
+        address = str(self.http.base_url).rstrip("/")
+        headers = {"X-Intentd": "1", "Origin": address, "Sec-Fetch-Site": "same-origin"}
+        return httpx2.Client(base_url=address, headers=headers, timeout=90, trust_env=False)
+
+    def signed_in(self, user=None, link=None):
+        browser = self.browser()
+        response = browser.post("/api/session", json={"token": (link or self.sign_in_link(user)).partition("#")[2]})
+        assert response.status_code == 200, response.text
+        return browser
 
     def chat(self, user=None):
         return Chat(self, uuid4().hex, user)
