@@ -13,7 +13,20 @@ from runtime.saved.editing import NotYoursError
 from runtime.saved.records import NoSuchAgentError
 from runtime.services import Services
 from runtime.status import Status, read_status
-from runtime.web import agent_runs, agents, channels, connections, messages, plans, records, runs, sign_in, webhooks
+from runtime.web import (
+    agent_runs,
+    agents,
+    channels,
+    connections,
+    messages,
+    pages,
+    plans,
+    prose,
+    records,
+    runs,
+    sign_in,
+    webhooks,
+)
 from runtime.web.callers import for_members
 from runtime.web.guard import Guard
 from runtime.web.sessions import Sessions
@@ -56,8 +69,10 @@ def create_app(
     with for_members(app.router):
         agent_runs.add_routes(app.router, services, signals)
         agents.add_routes(app.router, services)
+        prose.add_routes(app.router)
     webhooks.add_routes(app.router, services)
     messages.add_routes(app.router, services, signals, stopping)
+    pages.add_routes(app.router)
 
     @app.get("/health", openapi_extra={"security": []})
     async def health() -> dict[str, str]:
