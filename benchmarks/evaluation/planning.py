@@ -19,7 +19,7 @@ from tests.compiler.cases import CASES, ORDERED, with_files
 from tests.support.site import Site
 
 _WAYS = {"planning": "The compiler", "direct": "Direct graph writing"}
-_MOST_TOKENS = 500
+_MOST_TOKENS = 300  # twice what the longest right plan takes
 _RUN_SECONDS = 150
 _MODEL_SETTINGS = ("model", "strong_model", "anthropic")
 
