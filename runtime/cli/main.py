@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from runtime.cli import channels, lifecycle, messages, records, runs
+from runtime.cli import agents, channels, lifecycle, messages, records, runs
 from runtime.cli.client import Client
 from runtime.home import Home, SetupError
 
@@ -23,6 +23,7 @@ channels_app = typer.Typer(help="Add chat channels, and see how they are.", rich
 app.add_typer(channels_app, name="channels")
 new_app = typer.Typer(help="Start a new role.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(new_app, name="new")
+app.add_typer(agents.app, name="agents")
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Conversation = Annotated[str, typer.Option("--conversation", "-c", help="Which conversation.")]

@@ -1,8 +1,8 @@
 """An agent as a file, with the agents that it uses."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from intents import limits
 from intents.agents.definition import AgentId, AgentStep, Definition, SavedAgent, Version
@@ -25,6 +25,11 @@ class AgentFile(Camel):
     agent: Definition
     uses: tuple[Bundled, ...] = Field(default=(), max_length=limits.AGENT_STEPS_IN_ALL)
     """Each comes after those that it uses itself."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_bare_agent(cls, given: Any) -> Any:
+        return {"agent": given} if isinstance(given, dict) and not given.keys() & {"format", "agent"} else given
 
 
 async def exported(store: Store, agent: SavedAgent, user: str) -> AgentFile:
