@@ -42,6 +42,14 @@ class HandOver(Intent):
     text: str | None = Field(default=None, description="What the role is asked; the same text if left out")
 
 
+class Expect(Intent):
+    """Have the user's next message here go to a role, unless it is a command, an answer or another role's match."""
+
+    type: Literal["expect"] = "expect"
+    role: str | None = Field(description="None ends an earlier expectation")
+    only_matches: bool = Field(default=False, description="Take only what the role's `match` understands")
+
+
 class Stop(Intent):
     """Stop the user's turns, runs and questions in this conversation."""
 

@@ -28,6 +28,8 @@ _COMMAND = re.compile(r"\s*/([\w-]+)(?:\s+(.*))?", re.DOTALL)
 _RUN = re.compile(r"^\s*run\s+(?=/)", re.IGNORECASE)
 _CASUAL = re.compile(r"\W*(?:ok(?:ay)?|sure)\W*", re.IGNORECASE)
 _APPROVES = re.compile(r"\W*(?:yes|approved?|go ahead)\W*", re.IGNORECASE)
+_EXPECTED_WITHIN = 4
+_EXPECTED_MS = 12 * 3_600_000
 
 
 @dataclass(frozen=True)
@@ -72,14 +74,17 @@ async def route(agent: Agent, text: str, asked: Waiting) -> ToRole | ToQuestion:
     own = [each for each in waiting if each.value.task is None]
     if free_text.NEVER_MIND.fullmatch(text) and own:
         return ToQuestion(own[-1], None)
-    if len(matching := _matching(library, agent.context(text))) == 1:
+    ctx, (expecting, only_matches) = agent.context(text), _expected(agent)
+    if expecting and matched(library.roles[expecting], ctx) is not None:
+        return ToRole(expecting, text)
+    if len(matching := _matching(library, ctx)) == 1:
         return ToRole(matching[0], text)
     open_questions = [each for each in waiting if not each.value.choices]
     if open_questions and not matching and await free_text.answers(agent, open_questions[-1].value, text):
         # A turn's question was the last thing said. Those of tasks come at any time, so none is the obvious one.
         meant = open_questions[-1:] if open_questions[-1].value.task is None else open_questions
         return _explicit_answer(text.strip(), meant)
-    return ToRole(router.name, text)
+    return ToRole(expecting if expecting and not (only_matches or matching) else router.name, text)
 
 
 def role_for(agent: Agent, text: str) -> tuple[str, str]:
@@ -90,6 +95,20 @@ def role_for(agent: Agent, text: str) -> tuple[str, str]:
         return (agents.name, f"/{named.role} {named.text}") if is_saved else (named.role, named.text)
     matching = _matching(agent.work.library, agent.context(text))
     return matching[0] if len(matching) == 1 else router.name, text
+
+
+def _expected(agent: Agent) -> tuple[str | None, bool]:
+    """The role whose `Expect` holds, and whether only for its matches. It outlasts a few other requests."""
+    work = agent.work
+    own = [each for each in agent.history if each.request and each.user == work.origin.user]
+    for exchange in reversed(own[-_EXPECTED_WITHIN:]):
+        done = {each.type: each.output for each in exchange.actions}
+        if last := done.get("expect"):
+            holds = last["role"] in work.library.roles and work.now_ms - last["at"] < _EXPECTED_MS
+            return last["role"] if holds else None, last["only_matches"]
+        if "stop" in done or exchange.reply.endswith("?"):  # what comes next answers that question
+            break
+    return None, False
 
 
 def _chosen(agent: Agent, waiting: Waiting, text: str) -> Waiting:

@@ -67,7 +67,7 @@ async def saving(
 ) -> Saving:
     """The changes, for a turn to commit. A published version is never written again: a change starts the next."""
     store = services.store
-    before = None if is_new else await _own_head(store, agent, user)
+    before = None if is_new else await own_head(store, agent, user)
     if is_new and await store.read("ZCARD", shelves.order_key(user, "createdAt")) >= limits.AGENTS_PER_USER:
         raise PermanentError(f"You may have at most {limits.AGENTS_PER_USER:,} agents. Delete one first.")
     wiring, used = await examined(services, definition, user, agent)
@@ -103,7 +103,7 @@ async def save(
     store, name = services.store, agent or new_id(secrets.token_hex(16))
     while True:
         with suppress(ConflictError):
-            head = await _own_head(store, agent, user) if agent else None
+            head = await own_head(store, agent, user) if agent else None
             wanted = definition or (await records.found(store, name, user)).definition
             saved = await saving(services, name, wanted, user, await store.now(), is_new=not agent, publish=publish)
             unchanged = [expect_version(records.agent_key(name), HEAD, head.version)] if head else []
@@ -114,7 +114,7 @@ async def save(
 async def delete(store: Store, agent: str, user: str) -> None:
     while True:
         with suppress(ConflictError):
-            before = await _own_head(store, agent, user)
+            before = await own_head(store, agent, user)
             changes = calling.unlisting(agent, before.value.command)
             await _rewriting(store, agent, before, before.value.model_copy(update={"deleted": True}), changes)
             return await submit(store, changes, frees_space=True)
@@ -124,7 +124,7 @@ def new_id(seed: str) -> str:
     return short_id(seed, length=12)
 
 
-async def _own_head(store: Store, agent: str, user: str) -> Versioned[Head]:
+async def own_head(store: Store, agent: str, user: str) -> Versioned[Head]:
     head = await records.head_of(store, agent)
     if head is None or head.value.deleted or not (head.value.author == user or head.value.public):
         raise records.NoSuchAgentError(agent)

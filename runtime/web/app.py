@@ -9,6 +9,7 @@ from starlette.types import ASGIApp
 from intents.errors import IntentError, InvalidWorkflowError
 from runtime.channels.inbox import TooLargeError
 from runtime.run_control import WrongStateError
+from runtime.saved.buildings import NoSuchBuildingError
 from runtime.saved.editing import NotYoursError
 from runtime.saved.records import NoSuchAgentError
 from runtime.services import Services
@@ -16,6 +17,7 @@ from runtime.status import Status, read_status
 from runtime.web import (
     agent_runs,
     agents,
+    builder,
     channels,
     connections,
     messages,
@@ -37,6 +39,7 @@ _STATUS_OF: dict[type[Exception], int] = {
     TooLargeError: 413,
     WrongStateError: 409,
     NoSuchAgentError: 404,
+    NoSuchBuildingError: 404,
     NotYoursError: 403,
     StoreFullError: 503,
 }
@@ -67,6 +70,7 @@ def create_app(
     plans.add_routes(app.router, services)
     sign_in.add_routes(app.router, services, sessions)
     with for_members(app.router):
+        builder.add_routes(app.router, services, signals)
         agent_runs.add_routes(app.router, services, signals)
         agents.add_routes(app.router, services)
         prose.add_routes(app.router)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from intents.core import Ask, DataValue, HandOver, Notify, Revise
+from intents.core import Ask, DataValue, Expect, HandOver, Notify, Revise
 from intents.errors import PermanentError
 from intents.performer import Outcome
 from roles.context import Exchange
@@ -28,6 +28,12 @@ async def notify(intent: Notify, step: Step) -> Staged:
 async def ask(intent: Ask, step: Step) -> Staged:
     answer = questions.ask(step.work, step.name, intent)
     return Staged(answer == "yes" if intent.confirm else answer)
+
+
+@builtin(Expect, plannable=False)
+async def expect(intent: Expect, step: Step) -> Staged:
+    """The output stays in the history, which routing reads anyway."""
+    return Staged({"role": intent.role, "only_matches": intent.only_matches, "at": step.work.now_ms})
 
 
 async def _steers_the_agent(intent: HandOver | Revise, step: Step) -> Any:
