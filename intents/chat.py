@@ -63,3 +63,15 @@ class LinkAccount(Intent):
 
     type: Literal["user.link"] = "user.link"
     code: str = ""
+
+
+class SignIn(Intent):
+    """Make a link that signs this user in to the web console."""
+
+    type: Literal["user.sign_in"] = "user.sign_in"
+
+
+class SignOut(Intent):
+    """Sign this user out of the web console, in every browser."""
+
+    type: Literal["user.sign_out"] = "user.sign_out"

@@ -12,7 +12,7 @@ from intents.events import RUN_FINISHED
 from intents.origin import Origin
 from intents.workflow import WorkflowIntent
 from roles.context import Exchange
-from runtime.channels import conversations
+from runtime.channels import conversations, users
 from runtime.guards import audit
 from runtime.guards.estimates import affording, certain
 from runtime.guards.review import Request, review
@@ -93,10 +93,16 @@ def launching(
         header,
         reports=cause.kind != "silent" or _is_heard(catalogue),
         listed_in=conversations.key("runs", origin.conversation),
+        index=index_of(origin.user),
         retention_ms=services.settings.retention_ms,
         held=held,
     )
     return Launch(changes, question)
+
+
+def index_of(user: str) -> str:
+    """The owner sees every run, and so needs no index of their own."""
+    return "" if user == users.OWNER else user
 
 
 def asking(services: "Services", origin: Origin, launch: Launch) -> list[Change]:

@@ -1,5 +1,6 @@
 import asyncio
 import os
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
@@ -37,6 +38,24 @@ class Status(BaseModel):
     breakers: list[str] = []
     """Those that are open."""
     warnings: list[str] = []
+
+
+class MemberStatus(BaseModel):
+    """Nothing here names a path, a host, a process or another user."""
+
+    reachable: bool
+    roles: list[str]
+    workers_running: int
+    channels: dict[str, dict[Literal["state"], str]]
+
+    @classmethod
+    def of(cls, status: Status) -> Self:
+        return cls(
+            reachable=status.reachable,
+            roles=status.roles,
+            workers_running=len(status.workers),
+            channels={name: {"state": health.state} for name, health in status.channels.items()},
+        )
 
 
 async def read_status(services: Services) -> Status:

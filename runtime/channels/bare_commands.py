@@ -6,7 +6,8 @@ from runtime.processor.answers import whereabouts_key
 from workers.store import Store
 
 _BY_FORM = re.compile(
-    r"(?:(?:help|status|stop|new|pause|resume|ask-again|answer|usage(?: \d{1,3})?|link|users|pair)[.!]?"
+    r"(?:(?:help|status|stop|new|pause|resume|ask-again|answer|usage(?: \d{1,3})?|link|users|pair"
+    r"|console(?: sign out)?)[.!]?"
     r"|(?:pair|link) (?=[a-z]*\d)(?:\w{8}|\w{10})(?: owner)?"
     r"|(?:pair|users remove) [a-z]\w*:\S+(?: owner)?)",
     re.IGNORECASE,

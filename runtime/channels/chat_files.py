@@ -8,8 +8,15 @@ from workers.changes import Change, command
 from workers.store import Store
 
 
-def keeping(file: str, name: str, data: bytes, retention_ms: int) -> Change:
-    return command("SET", _key(file), f"{name}\n{b64encode(data).decode()}", "PX", retention_ms)
+def keeping(file: str, name: str, data: bytes, conversation: str, retention_ms: int) -> list[Change]:
+    return [
+        command("SET", _key(file), f"{name}\n{b64encode(data).decode()}", "PX", retention_ms),
+        command("SET", _place_key(file), conversation, "PX", retention_ms),
+    ]
+
+
+async def conversation_of(store: Store, file: str) -> str:
+    return await store.read("GET", _place_key(file)) or ""
 
 
 async def load(store: Store, file: str) -> File | None:
@@ -21,3 +28,7 @@ async def load(store: Store, file: str) -> File | None:
 
 def _key(file: str) -> str:
     return f"intentd:file:{file}"
+
+
+def _place_key(file: str) -> str:
+    return f"intentd:file-in:{file}"

@@ -56,9 +56,13 @@ async def is_private(store: Store, conversation: str, user: str) -> bool:
     return is_alone and ((chat := chat_of(conversation)) == conversation or await is_direct(store, chat))
 
 
+async def has_member(store: Store, conversation: str, user: str) -> bool:
+    return bool(await store.read("SISMEMBER", key("members", conversation), user))
+
+
 async def is_direct(store: Store, conversation: str) -> bool:
     """Whether its platform last said that only one person and the bot are in it."""
-    return not await store.read("SISMEMBER", key("members", conversation), _OTHERS)
+    return not await has_member(store, conversation, _OTHERS)
 
 
 def opening_up(conversation: str) -> Change:

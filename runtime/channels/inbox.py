@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -66,6 +66,7 @@ async def accept(
     conversation: str | None = None,
     message_id: str | None = None,
     arrival: Arrival | None = None,
+    signing: Callable[[Origin], Origin] | None = None,
 ) -> Origin:
     """A message with the id of an earlier one, from the same sender in the same place, is that turn."""
     check_message(text)
@@ -90,6 +91,7 @@ async def accept(
         has_files=bool(arrival and arrival.attachments),
         home=services.home_id,
     )
+    origin = signing(origin) if signing else origin
     urgent = skips_the_line(text, questions, services.loader.library)
     key = turn_key(turn)
     files = await asyncio.to_thread(_attaching, store, key, arrival.attachments) if arrival and origin.has_files else []
@@ -116,8 +118,9 @@ def _attaching(store: Store, key: str, attachments: Sequence[Attachment]) -> lis
     return [set_fields(key, {"attachments": blobs.pack(blobs.plain(attachments))}), *blobs.saving()]
 
 
-async def is_known(store: Store, turn: str) -> bool:
-    return ":" not in turn and bool(await store.read("EXISTS", turn_key(turn)))
+async def sender_of(store: Store, turn: str) -> str | None:
+    user: str | None = None if ":" in turn else await store.read("HGET", turn_key(turn), "user")
+    return user
 
 
 async def answer_to(store: Store, turn: str) -> Answered | None:

@@ -51,7 +51,7 @@ class Receiver:
         store, conversation = self._store, conversation_at(self._name, message.place)
         turn, passed_over = inbox.turn_id(self._name, conversation, message.sender, message.id), _passed_key(self._name)
         is_taken, passed_at, now = await asyncio.gather(
-            inbox.is_known(store, turn), store.read("ZSCORE", passed_over, turn), store.now()
+            inbox.sender_of(store, turn), store.read("ZSCORE", passed_over, turn), store.now()
         )
         # A repeat of a message whose turn has expired could not be told from a new one.
         is_old = now - message.at.timestamp() * 1000 > max(self._services.settings.retention_ms, 60_000)

@@ -47,7 +47,7 @@ class Client:
         try:
             connection.request(method, path, None if body is None else json.dumps(body), headers)
             response = connection.getresponse()
-            answer = json.loads(response.read())
+            answer: Any = None if response.status == 204 else json.loads(response.read())
         except (OSError, HTTPException, json.JSONDecodeError) as error:
             raise UnreachableError(f"The daemon gave no answer ({error}). See `intentd logs`.") from None
         finally:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from runtime.cli import agents, channels, lifecycle, messages, records, runs
+from runtime.cli import agents, channels, console, lifecycle, messages, records, runs
 from runtime.cli.client import Client
 from runtime.home import Home, SetupError
 
@@ -39,6 +39,19 @@ def chat(conversation: Conversation = "default") -> None:
     from runtime.cli.chat import open_chat
 
     open_chat(_client(), conversation)
+
+
+@app.command("console")
+def console_(
+    user: Annotated[str | None, typer.Option(metavar="NAME", help="For a member: a name, or CHANNEL:ID.")] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
+    sign_out: Annotated[bool, typer.Option("--sign-out", help="End their sessions in every browser instead.")] = False,
+) -> None:
+    """Open the web console, by a link that works once. Starts the daemon if none is running."""
+    if sign_out:
+        console.sign_out(_client(), user)
+    else:
+        console.sign_in(_client(), user, opens=not no_browser and user in (None, "owner"))
 
 
 @app.command()

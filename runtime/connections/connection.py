@@ -13,7 +13,7 @@ from intents.errors import PermanentError
 from intents.origin import Origin
 from intents.wording import one_line
 from roles.context import Exchange
-from runtime.channels.users import home_of
+from runtime.channels.users import OWNER, home_of
 from runtime.connections.records import RECORDS, Record, connect_command, place, save
 from runtime.connections.service import AccountT, Service
 from runtime.guards import secrecy
@@ -34,7 +34,8 @@ class Connection(Generic[AccountT]):
         self.record = record
         self.account = service.account_from(record.values)
         self._saved = saved
-        secrecy.learn(self.account)
+        if saved or record.user == OWNER:  # or a member could have any word hidden from everyone, by trying it
+            secrecy.learn(self.account)
 
     @property
     def secrets(self) -> list[str]:
@@ -124,6 +125,7 @@ async def connect(
         service=service.name, user=user, shared=shared, since=datetime.now(UTC), id=token_hex(8), values=values
     )
     label = await service.check(Connection(services, service, record, saved=False))
+    secrecy.learn(service.account_from(values))
     record = record.model_copy(update={"label": one_line(secrecy.without_secrets(label))})
     await save(services.store, record)
     return record

@@ -58,6 +58,7 @@ def google_service(
         account=GoogleAccount,
         check=check,
         connector=connector,
+        members_may_add=True,
         sign_in=partial(_sign_in, scopes),
         renew=_renew,
     )

@@ -48,6 +48,8 @@ class Service(Generic[AccountT]):
     """Tries a connection before it is saved, and says whose account it is."""
     connector: str = ""
     """What its intent types start with, if that is not its name."""
+    members_may_add: bool = False
+    """Only if its values name no host, and `check` proves its secrets: they are then hidden in everyone's text."""
     sign_in: Callable[[AccountT, Settings], Coroutine[Any, Any, Mapping[str, str]]] | None = None
     """Runs in the terminal once the fields are known, and gives the values of further ones."""
     renew: Callable[[AccountT, Settings], Awaitable[Token]] | None = None

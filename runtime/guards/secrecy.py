@@ -15,6 +15,7 @@ _URL_PASSWORD = re.compile(r"(?<=://)([^\s/:@]{0,100}:)([^\s/@]{1,200})(?=@)")
 _WELL_KNOWN = re.compile(
     r"(?:sk-(?:ant|proj)-|xox[abp]-|xapp-|gh[pousr]_|github_pat_|ya29\.)[\w-]{20,}|AKIA[A-Z0-9]{16}"
 )
+_PASS = re.compile(r"s(?:ignin|ession)-[0-9a-f]{40}")
 _EMAIL = re.compile(r"(?<![\w.+%-])([\w.+%-])[\w.+%-]{0,63}(?:@|%40)(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,}")
 _NEXT_DIGIT = r"(?:[ \xa0\u202f\u2010-\u2013./()-]{0,2}\d)"
 _APART = r"(?:(?<![\w.+-])|(?<=\\[nrt]))"  # in JSON, a line break is a backslash and a letter
@@ -44,6 +45,11 @@ def _held(value: Any) -> Iterator[str]:
 
 
 def without_secrets(text: str) -> str:
+    return _PASS.sub(HIDDEN, without_keys(text))
+
+
+def without_keys(text: str) -> str:
+    """For a reply, which is the one place where a sign-in link belongs."""
     return _WELL_KNOWN.sub(HIDDEN, without(_secrets, text))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from runtime.guards.secrecy import without_secrets
+from runtime.guards.secrecy import without_keys
 
 TICK = "✓"
 
@@ -25,4 +25,4 @@ def render(parts: Iterable[Part]) -> str:
 
 
 def unmarked(text: str) -> str:
-    return _LOOKS_LIKE_TICK.sub(r"\1•", without_secrets(text).encode(errors="replace").decode())
+    return _LOOKS_LIKE_TICK.sub(r"\1•", without_keys(text).encode(errors="replace").decode())

@@ -45,10 +45,11 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
     store = services.store
     started: dict[str, Any] = {"status_code": 202, "response_model": Started, "responses": {422: {"model": Refusal}}}
 
-    async def start(agent: Definition, how: _Start, user: str, wait: float) -> Response:
+    async def start(request: Request, agent: Definition, how: _Start, user: str, wait: float) -> Response:
         run = run_control.new_run()
         async with promptly():
             origin, now = await run_control.origin_of(services, run, user, None)
+            origin = caller_of(request).signing(origin)
             if isinstance(agent, SavedAgent) and agent.command:  # so that a rule for its role holds here too
                 origin = origin.model_copy(update={"roles": (agent.command,)})
             workflow, outside, changes = await running.prepared(services, run, agent, how.input, origin, now)
@@ -80,7 +81,7 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
             user = await caller_of(request).admitted_as(store, trial.user)
             if faults := (await editing.examined(services, trial.agent, user)).wiring.faults:
                 raise InvalidWorkflowError(faults, "agent")
-        return await start(trial.agent, trial, user, wait)
+        return await start(request, trial.agent, trial, user, wait)
 
     @router.post("/api/agents/{agent}/run", **started, openapi_extra=takes(Use))
     async def run_agent(request: Request, agent: str, wait: Wait = 0) -> Response:
@@ -90,15 +91,14 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
         async with promptly():
             user = await caller_of(request).admitted_as(store, use.user)
             found = await records.found(store, agent, user, use.version, to_run=True)
-        return await start(found, use, user, wait)
+        return await start(request, found, use, user, wait)
 
     @router.get("/api/agents/runs/{run}", response_model=running.AgentRun)
     async def show_agent_run(request: Request, run: str, wait: Wait = 0) -> Response:
         """An agent's run, step by step."""
-        caller = caller_of(request)
         async with promptly():
             view = await views.summary(store, run) if run.isalnum() else None
-        if view is None or not (caller.is_owner or view.user == caller.user):
+        if view is None or not caller_of(request).may_see(view.user):
             raise _no_such(run)
         return await show(run, wait)
 

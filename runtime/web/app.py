@@ -13,7 +13,7 @@ from runtime.saved.buildings import NoSuchBuildingError
 from runtime.saved.editing import NotYoursError
 from runtime.saved.records import NoSuchAgentError
 from runtime.services import Services
-from runtime.status import Status, read_status
+from runtime.status import MemberStatus, Status, read_status
 from runtime.web import (
     agent_runs,
     agents,
@@ -29,7 +29,7 @@ from runtime.web import (
     sign_in,
     webhooks,
 )
-from runtime.web.callers import for_members
+from runtime.web.callers import FOR_MEMBERS, caller_of, for_members
 from runtime.web.guard import Guard
 from runtime.web.sessions import Sessions
 from workers.signals import Signals
@@ -63,19 +63,19 @@ def create_app(
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    runs.add_routes(app.router, services, signals)
-    channels.add_routes(app.router, services)
-    connections.add_routes(app.router, services)
-    records.add_routes(app.router, services)
-    plans.add_routes(app.router, services)
-    sign_in.add_routes(app.router, services, sessions)
     with for_members(app.router):
+        runs.add_routes(app.router, services, signals)
+        messages.add_routes(app.router, services, signals, stopping)
+        connections.add_routes(app.router, services)
+        records.add_routes(app.router, services)
+        plans.add_routes(app.router, services)
         builder.add_routes(app.router, services, signals)
         agent_runs.add_routes(app.router, services, signals)
         agents.add_routes(app.router, services)
         prose.add_routes(app.router)
+    channels.add_routes(app.router, services)
+    sign_in.add_routes(app.router, services, sessions)
     webhooks.add_routes(app.router, services)
-    messages.add_routes(app.router, services, signals, stopping)
     pages.add_routes(app.router)
 
     @app.get("/health", openapi_extra={"security": []})
@@ -87,10 +87,11 @@ def create_app(
             raise HTTPException(503, "Redis cannot be reached, or refuses writes.") from None
         return {"status": "ok"}
 
-    @app.get("/api/status")
-    async def status() -> Status:
-        """Workers, queues, models, roles, and anything that needs attention."""
-        return await read_status(services)
+    @app.get("/api/status", tags=FOR_MEMBERS)
+    async def status(request: Request) -> Status | MemberStatus:
+        """Workers, queues, models, roles, and anything that needs attention. A member gets an outline."""
+        found = await read_status(services)
+        return found if caller_of(request).is_owner else MemberStatus.of(found)
 
     @app.exception_handler(IntentError)
     async def refuse(_: Request, error: IntentError) -> JSONResponse:

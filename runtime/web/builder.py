@@ -117,6 +117,7 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
                 sender=author,
                 conversation=conversation_for(author, session),
                 message_id=body.id,
+                signing=caller_of(request).signing,
             )
         turn = origin.request_id
         answered = await signals.until(f"turn:{turn}", lambda: inbox.answer_to(store, turn))

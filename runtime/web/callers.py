@@ -8,6 +8,7 @@ A route under /api is the owner's alone unless it is declared open to members, i
         things.add_routes(app.router, services)
 
 Such a route must keep to what `caller_of(request)` may see, and answer 404 for the rest, as if it did not exist.
+Work that it starts takes its `Origin` through `Caller.signing`.
 tests/daemon/test_members.py calls every route as one member with the ids of another.
 """
 
@@ -21,7 +22,10 @@ from fastapi.routing import APIRoute
 from starlette.routing import Match
 from starlette.types import Scope
 
-from runtime.channels import users
+from intents.origin import Origin
+from runtime.channels import conversations, users
+from runtime.channels.places import channel_of
+from runtime.web.common import promptly
 from workers.changes import submit
 from workers.store import Store
 
@@ -34,9 +38,9 @@ class Caller:
     user: str
     session: str = ""
     """The cookie's value. The API token has none."""
+    name: str = ""
     account: str = ""
     aliases: tuple[str, ...] = ()
-    """As in an `Origin`, so that a rule which names a chat account holds in the browser too."""
 
     @property
     def is_owner(self) -> bool:
@@ -45,6 +49,29 @@ class Caller:
     def may_see(self, user: str | None) -> bool:
         """Whether what belongs to that user is there for this caller."""
         return self.is_owner or user == self.user
+
+    async def may_read(self, store: Store, conversation: str) -> bool:
+        """Who is in a platform's group by now is not known here, so a member gets only their direct chats."""
+        if self.is_owner or f"{conversation}-".startswith(f"{users.own_conversation(self.user)}-"):
+            return True
+        return await conversations.has_member(store, conversation, self.user) and (
+            channel_of(conversation) is None or await conversations.is_private(store, conversation, self.user)
+        )
+
+    async def check_conversation(self, store: Store, conversation: str | None, *, to_write: bool = False) -> None:
+        """A member can begin only those named after their own, so they cannot lie in wait in anyone else's."""
+        if self.is_owner or conversation is None:
+            return
+        async with promptly():
+            if (to_write and channel_of(conversation) is not None) or not await self.may_read(store, conversation):
+                own = users.own_conversation(self.user)
+                raise HTTPException(404, f"There is no such conversation. Use '{own}', or begin '{own}-NAME'.")
+
+    def signing(self, origin: Origin) -> Origin:
+        """So that a rule which names a chat account holds in its user's browser too."""
+        if not self.session or origin.user != self.user:
+            return origin
+        return origin.model_copy(update={"name": self.name, "account": self.account, "aliases": self.aliases})
 
     def speaking_as(self, name: str | None) -> str:
         """The owner may speak as any user, and a member only as themselves."""

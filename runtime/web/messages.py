@@ -11,6 +11,7 @@ from runtime.channels import inbox
 from runtime.channels.conversations import Message
 from runtime.processor.questions import questions_in
 from runtime.services import Services
+from runtime.web.callers import caller_of
 from runtime.web.common import Label, answer, parse_body, promptly, read_body, takes
 from runtime.web.events import conversation_events
 from workers.signals import Signals
@@ -65,14 +66,17 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
     async def send_message(request: Request, wait: bool = True) -> Response:
         """Send a message and get the reply; with `wait=false`, return once it is stored."""
         message = parse_body(NewMessage, await read_body(request, _LARGEST_BODY))
+        caller = caller_of(request)
+        await caller.check_conversation(services.store, message.conversation, to_write=True)
         async with promptly():
             origin = await inbox.accept(
                 services,
                 message.text,
                 channel="api",
-                sender=message.user,
+                sender=message.user if caller.is_owner else caller.speaking_as(message.user),
                 conversation=message.conversation,
                 message_id=message.id,
+                signing=caller.signing,
             )
         turn = origin.request_id
         if not wait:
@@ -81,26 +85,29 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
         return answer(Replied(turn=turn, conversation=origin.conversation, reply=answered.reply, runs=answered.runs))
 
     @router.get("/api/turns/{turn}")
-    async def wait_for_reply(turn: str) -> inbox.Answered:
+    async def wait_for_reply(request: Request, turn: str) -> inbox.Answered:
         """Wait for the reply to a message that was sent with `wait=false`."""
         async with promptly():
-            if not await inbox.is_known(services.store, turn):
+            if not (user := await inbox.sender_of(services.store, turn)) or not caller_of(request).may_see(user):
                 raise HTTPException(404, "There is no such turn. It may have expired.")
         return await signals.until(f"turn:{turn}", lambda: inbox.answer_to(services.store, turn))
 
     @router.get("/api/conversations/{conversation:path}/messages", response_model=Messages)
     async def list_messages(
+        request: Request,
         conversation: str,
         after: Annotated[str | None, Query(pattern=_CURSOR)] = None,
         last: Annotated[int | None, Query(ge=1, le=1_000_000)] = None,
     ) -> Response:
         """The conversation's messages, oldest first."""
+        await caller_of(request).check_conversation(services.store, conversation)
         async with promptly():
             return answer(Messages(messages=await services.conversations.messages(conversation, after, last)))
 
     @router.get("/api/conversations/{conversation:path}/questions")
-    async def list_questions(conversation: str) -> Questions:
+    async def list_questions(request: Request, conversation: str) -> Questions:
         """The questions that are waiting. Answer one with the message `/answer ID TEXT`."""
+        await caller_of(request).check_conversation(services.store, conversation)
         async with promptly():
             found = [each.value for each in (await questions_in(conversation).all(services.store)).values()]
         found.sort(key=lambda each: each.asked)
@@ -108,14 +115,16 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
 
     @router.get("/api/conversations/{conversation:path}/events", response_class=StreamingResponse)
     async def follow_events(
+        request: Request,
         conversation: str,
         after: Annotated[str | None, Query(pattern=_CURSOR)] = None,
         last_event_id: Annotated[str | None, Header(pattern=_CURSOR)] = None,
     ) -> StreamingResponse:
         """Server-sent events: each `message` after the given id (or from now), `draft`s, and `progress` of runs."""
+        await caller_of(request).check_conversation(services.store, conversation)
         if (cursor := last_event_id or after) is None:
             async with promptly():
                 latest = await services.conversations.messages(conversation, last=1)
             cursor = latest[0].id if latest else "0-0"
         events = conversation_events(services, signals, stopping, conversation, cursor)
-        return StreamingResponse(events, media_type="text/event-stream", headers={"Cache-Control": "no-store"})
+        return StreamingResponse(events, media_type="text/event-stream")

@@ -25,6 +25,7 @@ from runtime.channels.inbox import check_message
 from runtime.planning.previews import preview
 from runtime.processor.work import Work
 from runtime.services import Services
+from runtime.web.callers import Caller, caller_of
 from runtime.web.common import Label, Refusal, parse_body, promptly, read_body, takes
 from workers.blobs import Blobs
 from workers.changes import Change, add, retire, submit
@@ -48,7 +49,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
         """The plan for a request, its reasoning, the evidence from its sources, and its workflow or its errors."""
         new = parse_body(NewPlan, await read_body(request, 2 * limits.MESSAGE_BYTES))
         check_message(new.text)
-        work = await _work_for(services, new)
+        work = await _work_for(services, new, caller_of(request))
         try:
             compiled = await _planned(work, new)
         except TransientError as error:
@@ -94,9 +95,9 @@ def _only(catalogue: Catalogue, connectors: list[str] | None) -> Catalogue:
     return Catalogue(kept, catalogue.roles)
 
 
-async def _work_for(services: Services, new: NewPlan) -> Work:
+async def _work_for(services: Services, new: NewPlan, caller: Caller) -> Work:
     """It is no job, but its model call counts against the budgets and goes on record like any other."""
-    store, user, name = services.store, users.user_id("api", new.user), uuid4().hex
+    store, user, name = services.store, caller.speaking_as(new.user), uuid4().hex
     key = f"intentd:planning:{name}"
 
     async def commit(changes: Sequence[Change], *, cancellable: bool) -> None:
@@ -116,7 +117,7 @@ async def _work_for(services: Services, new: NewPlan) -> Work:
     return Work(
         services=services,
         library=await services.loader.current(),
-        origin=origin,
+        origin=caller.signing(origin),
         now_ms=now,
         journal=Journal(name, key, {}),
         blobs=Blobs(store, key),

@@ -9,9 +9,10 @@ from intents import limits
 from intents.base import Value
 from intents.parsing import parse_workflow
 from runtime import run_control
-from runtime.channels import users
+from runtime.launching import index_of
 from runtime.services import Services
-from runtime.web.common import Label, Refusal, answer, parse_body, promptly, read_body, takes
+from runtime.web.callers import caller_of
+from runtime.web.common import Label, Offset, Refusal, answer, parse_body, promptly, read_body, takes
 from workers.changes import Change, ConflictError, submit
 from workers.graph import views
 from workers.signals import Signals
@@ -35,24 +36,27 @@ class Started(BaseModel):
 
 class Runs(BaseModel):
     runs: list[views.RunView]
+    total: int
 
 
 def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
     store = services.store
 
-    async def find(run: str) -> views.RunView:
+    async def find(request: Request, run: str) -> views.RunView:
         async with promptly():
             view = await views.summary(store, run) if run.isalnum() else None
-        if view is None:
+        if view is None or not caller_of(request).may_see(view.user):
             raise HTTPException(404, f"There is no run '{run[:100]}'. It may have expired.")
         return view
 
-    async def show(run: str, wait: float, *, tree: bool = False, just_started: bool = False) -> Response:
+    async def show(
+        request: Request, run: str, wait: float, *, tree: bool = False, just_started: bool = False
+    ) -> Response:
         async def ended() -> views.RunView | None:
             view = await views.summary(store, run)
             return view if view is not None and view.status in views.ENDED else None
 
-        view = None if just_started else await find(run)
+        view = None if just_started else await find(request, run)
         if wait and (view is None or view.status not in views.ENDED):
             try:
                 async with asyncio.timeout(wait):
@@ -60,7 +64,7 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
             except TimeoutError:
                 view = None
         async with promptly():
-            return answer(await views.with_tasks(store, view or await find(run), tree=tree))
+            return answer(await views.with_tasks(store, view or await find(request, run), tree=tree))
 
     @router.post(
         "/api/runs",
@@ -73,9 +77,12 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
         """Check a workflow and start it. A refusal names every fault. With `wait`, answers as GET would."""
         body = await read_body(request, limits.WORKFLOW_BYTES)
         new = parse_body(NewRun, body)
+        caller = caller_of(request)
+        await caller.check_conversation(store, new.conversation, to_write=True)
         run, catalogue = run_control.new_run(), (await services.loader.current()).catalogue
         async with promptly():
-            origin, now = await run_control.origin_of(services, run, users.user_id("api", new.user), new.conversation)
+            origin, now = await run_control.origin_of(services, run, caller.speaking_as(new.user), new.conversation)
+        origin = caller.signing(origin)
 
         def prepare() -> list[Change]:
             workflow, announce = parse_workflow(new.workflow, new.input or {}, catalogue), new.conversation is not None
@@ -84,38 +91,45 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
         changes = prepare() if len(body) < _IN_A_THREAD_FROM else await asyncio.to_thread(prepare)
         async with promptly():
             await submit(store, changes)
-        return await show(run, wait, just_started=True) if wait else answer(Started(id=run), 202)
+        return await show(request, run, wait, just_started=True) if wait else answer(Started(id=run), 202)
 
     @router.get("/api/runs")
-    async def list_runs(limit: Annotated[int, Query(ge=1, le=1000)] = 20) -> Runs:
-        """Unfinished runs, then ended ones, newest first, without their tasks."""
+    async def list_runs(
+        request: Request,
+        status: views.Phase | None = None,
+        offset: Offset = 0,
+        limit: Annotated[int, Query(ge=1, le=1000)] = 20,
+    ) -> Runs:
+        """Unfinished runs, then ended ones, newest first, without their tasks. A member gets their own."""
+        index = index_of(caller_of(request).user)
         async with promptly():
-            return Runs(runs=await views.recent(store, limit))
+            runs, total = await views.recent(store, index, status, offset, limit, services.settings.retention_ms)
+        return Runs(runs=runs, total=total)
 
     @router.get("/api/runs/{run}", response_model=views.RunView)
-    async def show_run(run: str, wait: Wait = 0, tree: bool = False) -> Response:
+    async def show_run(request: Request, run: str, wait: Wait = 0, tree: bool = False) -> Response:
         """A run and its tasks. `wait` holds the answer for up to that many seconds, until the run ends."""
-        return await show(run, wait, tree=tree)
+        return await show(request, run, wait, tree=tree)
 
     @router.post("/api/runs/{run}/cancel")
-    async def cancel_run(run: str) -> views.RunView:
+    async def cancel_run(request: Request, run: str) -> views.RunView:
         """Interrupt the running tasks, and start no more."""
         async with promptly():
-            await run_control.cancel(services, await find(run))
-        return await find(run)
+            await run_control.cancel(services, await find(request, run))
+        return await find(request, run)
 
     @router.post("/api/runs/{run}/retry")
-    async def retry_run(run: str) -> views.RunView:
+    async def retry_run(request: Request, run: str) -> views.RunView:
         """Go on from the tasks that failed or were cancelled. What worked is not run again."""
         async with promptly():
-            await run_control.retry(services, await find(run))
-        return await find(run)
+            await run_control.retry(services, await find(request, run))
+        return await find(request, run)
 
     @router.post("/api/runs/{run}/{action}")
-    async def steer_run(run: str, action: Literal["pause", "resume"]) -> views.RunView:
+    async def steer_run(request: Request, run: str, action: Literal["pause", "resume"]) -> views.RunView:
         """Pause a semi-attended run between its tasks, or let it go on."""
         async with promptly():
             while True:
                 with suppress(ConflictError):
-                    await submit(store, await run_control.steering(store, await find(run), action))
-                    return await find(run)
+                    await submit(store, await run_control.steering(store, await find(request, run), action))
+                    return await find(request, run)

@@ -1,5 +1,6 @@
 """Turns a link into a session, and a session's cookie into a caller."""
 
+import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -43,8 +44,11 @@ class Sessions:
     async def caller(self, session: str) -> Caller | None:
         if (held := await self._valid("session", session)) is None:
             return None
-        accounts = filter(None, (held.account, *await access.accounts_of(self._store, held.user)))
-        return Caller(held.user, session, held.account, tuple(sorted({*map(users.named, accounts)})))
+        store, user = self._store, held.user
+        names, aliases = await asyncio.gather(
+            users.names_of(store, [user]), access.aliases_of(store, user, held.account or user)
+        )
+        return Caller(user, session, "" if user == users.OWNER else names[user], held.account, aliases)
 
     async def user_of(self, account: str) -> str | None:
         """Whose chat account it is now, if it is let in."""

@@ -31,13 +31,14 @@ class NewLink(Value):
 
 class Link(BaseModel):
     url: str
+    minutes: int = passes.LINK_MINUTES
 
 
 class NewSession(Value):
     token: str = Field(description="What follows the # of a link")
 
 
-class Session(Camel):
+class SignedIn(Camel):
     user: str
     name: str
     is_owner: bool
@@ -48,8 +49,8 @@ class Session(Camel):
 def add_routes(router: APIRouter, services: Services, sessions: Sessions) -> None:
     store = services.store
 
-    async def shown(user: str) -> Session:
-        return Session(
+    async def shown(user: str) -> SignedIn:
+        return SignedIn(
             user=user,
             name=(await users.names_of(store, [user]))[user],
             is_owner=user == users.OWNER,
@@ -74,7 +75,7 @@ def add_routes(router: APIRouter, services: Services, sessions: Sessions) -> Non
         return Link(url=url)
 
     @router.post("/api/session", openapi_extra=takes(NewSession) | {"security": []})
-    async def sign_in(request: Request, response: Response) -> Session:
+    async def sign_in(request: Request, response: Response) -> SignedIn:
         """Exchange a link's token for a cookie."""
         new = parse_body(NewSession, await read_body(request, limits.MESSAGE_BYTES))
         async with promptly():
@@ -92,7 +93,7 @@ def add_routes(router: APIRouter, services: Services, sessions: Sessions) -> Non
             return await shown(caller.user)
 
     @router.get("/api/session", tags=FOR_MEMBERS)
-    async def show_session(request: Request) -> Session:
+    async def show_session(request: Request) -> SignedIn:
         """Who is signed in."""
         async with promptly():
             return await shown(caller_of(request).user)

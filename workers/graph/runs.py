@@ -25,10 +25,14 @@ def starting(
     *,
     reports: bool,
     listed_in: str,
+    index: str,
     retention_ms: int,
     held: Hold | None = None,
 ) -> list[Change]:
-    """Store and start a workflow that has passed validation. It is a member of `listed_in` while it runs."""
+    """Store and start a workflow that has passed validation.
+
+    It is a member of `listed_in` while it runs, and `views.recent` finds it under `index` as well as among all runs.
+    """
     key = run_key(run)
     blobs = Blobs(store, key)
     layout = Layout(header, blobs, ROOT)
@@ -42,6 +46,7 @@ def starting(
         "user": header.origin.user,
         "conversation": header.origin.conversation,
         "listed": listed_in,
+        "index": index,
         "keep": str(retention_ms),
     }
     if reports or workflow.output is not None:  # otherwise its end needs no worker

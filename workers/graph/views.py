@@ -1,7 +1,7 @@
 """Reads the state of runs."""
 
 import asyncio
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import from_json
@@ -14,6 +14,7 @@ RunStatus = Literal["running", "waiting", "succeeded", "failed", "cancelled"]
 TaskStatus = Literal[
     "pending", "queued", "running", "waiting", "uncertain", "succeeded", "failed", "skipped", "cancelled"
 ]
+Phase = Literal["active", "ended"]
 ENDED = ("succeeded", "failed", "cancelled")
 
 _SUMMARY = ("name", "user", "conversation", "status", "began", "ended", "error", "report", "live", "parked")
@@ -70,14 +71,20 @@ async def summary(store: Store, run: str) -> RunView | None:
     return RunView.model_validate({**fields, "id": run, "tasks": {}})
 
 
-async def recent(store: Store, limit: int) -> list[RunView]:
-    """Unfinished runs, then ended ones; newest first."""
-    ids = [
-        *await store.read("ZRANGE", "intentd:runs:active", 0, limit - 1, "REV"),
-        *await store.read("ZRANGE", "intentd:runs:ended", 0, limit - 1, "REV"),
-    ]
-    found = await asyncio.gather(*(summary(store, run) for run in list(dict.fromkeys(ids))[:limit]))
-    return [view for view in found if view is not None]
+async def recent(
+    store: Store, index: str, only: Phase | None, offset: int, limit: int, retention_ms: int
+) -> tuple[list[RunView], int]:
+    """A page of the unfinished runs, then the ended ones, newest first; and how many there are."""
+    ids: list[str] = []
+    total, kept_since = 0, await store.now() - retention_ms
+    for phase in [only] if only else get_args(Phase):
+        key = f"intentd:runs:{phase}:{index}".removesuffix(":")
+        size = await store.read("ZCOUNT", key, kept_since if phase == "ended" else 0, "+inf")
+        first, end = max(offset - total, 0), min(offset + limit - total, size)
+        ids += await store.read("ZRANGE", key, first, end - 1, "REV") if first < end else ()
+        total += size
+    found = await asyncio.gather(*(summary(store, run) for run in dict.fromkeys(ids)))
+    return [view for view in found if view is not None], total
 
 
 async def with_tasks(store: Store, view: RunView, *, tree: bool = False) -> RunView:

@@ -25,14 +25,23 @@ local function queue_task(run, node, has_run)
   queue_node(run, node, { f = 'task', queue = wires.queue, needs = wires.needs, claims = has_run and 1 or 0 })
 end
 
+-- Every run is in these two indexes, and one with an `index` also in two that have that ending.
+local function endings(key)
+  local own = get(key, 'index')
+  return ipairs { '', own and own ~= '' and ':' .. own or nil }
+end
+
 local function end_run(run, status)
   local key = run_key(run)
-  prefetch(key, 'keep', 'listed', 'has_keys')
+  prefetch(key, 'keep', 'listed', 'has_keys', 'index')
   set(key, 'status', status)
   set(key, 'ended', now)
-  call('ZREM', ACTIVE_RUNS, run)
-  call('ZADD', ENDED_RUNS, now, run)
-  call('ZREMRANGEBYSCORE', ENDED_RUNS, '0', now - get(key, 'keep'))
+  for _, ending in endings(key) do
+    call('ZREM', ACTIVE_RUNS .. ending, run)
+    call('ZADD', ENDED_RUNS .. ending, now, run)
+    call('ZREMRANGEBYSCORE', ENDED_RUNS .. ending, '0', now - get(key, 'keep'))
+    if ending ~= '' then call('PEXPIRE', ENDED_RUNS .. ending, get(key, 'keep')) end
+  end
   call('SREM', get(key, 'listed'), run)
   retire(key, get(key, 'keep'))
   signal('daemons', 'run:' .. run, '')
@@ -106,7 +115,7 @@ end
 
 local function enlist(run)
   set(run_key(run), 'status', 'running')
-  call('ZADD', ACTIVE_RUNS, now, run)
+  for _, ending in endings(run_key(run)) do call('ZADD', ACTIVE_RUNS .. ending, now, run) end
   call('SADD', get(run_key(run), 'listed'), run)
 end
 
@@ -211,7 +220,7 @@ local RESET = {
 function graph.retry_run(_, run)
   local key = run_key(run)
   each_key_of(key, 'PERSIST')
-  call('ZREM', ENDED_RUNS, run)
+  for _, ending in endings(key) do call('ZREM', ENDED_RUNS .. ending, run) end
   for _, field in fields_in(key) do
     local kind = string.match(field, '^[^:]*')
     if RESET[kind] or (kind == 'state' and (decode(get(key, field)).flow or 'broke') == 'broke') then

@@ -71,4 +71,5 @@ In HubSpot, open Settings, Integrations, Service Keys, and create a key with the
 crm.objects.contacts.read, crm.objects.deals.read and crm.objects.owners.read.""",
     account=HubSpotAccount,
     check=_check,
+    members_may_add=True,
 )

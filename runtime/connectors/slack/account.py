@@ -52,6 +52,7 @@ SLACK = Service(
 3. Install the app, and copy the Bot User OAuth Token, the User OAuth Token, or both.""",
     account=SlackAccount,
     check=_check,
+    members_may_add=True,
 )
 
 

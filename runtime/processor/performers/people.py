@@ -7,6 +7,7 @@ from intents.core import Ask
 from intents.errors import DeniedError, PermanentError
 from intents.wording import one_line, suggest
 from roles.context import Exchange
+from runtime import passes
 from runtime.channels import access, users
 from runtime.channels.merging import keeping_zone, merging
 from runtime.guards.wording import quoted
@@ -47,6 +48,7 @@ async def admit(intent: AdmitUser, step: Step) -> Staged:
     changes = [access.admitting(account, user)]
     if known not in (user, *accounts.values()):  # a member who turns out to be the owner keeps what they had
         changes += [*await merging(services.store, known, user), *await keeping_zone(services.store, known, user)]
+        changes.append(passes.ending_all(known))
     if found is not None:
         there = step.origin.model_copy(update={"user": user, "conversation": found.value.conversation})
         welcome = Exchange(reply="You have been let in. Send your message again, or say help.")
@@ -82,7 +84,11 @@ async def remove(intent: RemoveUser, step: Step) -> Staged:
     if (user := accounts.pop(intent.account, None)) is None:
         raise PermanentError(f"{one_line(intent.account)} is not a paired account.{suggest(intent.account, accounts)}")
     changes, receipt = [command("HDEL", access.ACCOUNTS, intent.account)], f"Removed {intent.account}."
-    changes += [users.unsettling(user), access.withdrawing_link(user)]  # each may be this account's
+    changes += [
+        users.unsettling(user),
+        access.withdrawing_link(user),
+        passes.ending_all(user),
+    ]  # each may be this account's
     is_last = user != users.OWNER and user not in accounts.values()
     for holder in (user, *await _rooms_with_schedules(store)):
         for found in (await schedules_of(holder).all(store)).values():
@@ -130,6 +136,7 @@ async def link(intent: LinkAccount, step: Step) -> Staged:
         *(access.admitting(each, user) for each in own),
         *access.using_link(intent.code, user),
         access.withdrawing_link(origin.user),
+        passes.ending_all(origin.user),
     ]
     receipt = "Linked. Both accounts now share their reminders, lists and memories."
     return Staged(receipt=receipt, changes=changes, off_record=True)

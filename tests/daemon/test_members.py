@@ -1,0 +1,214 @@
+"""A member who is signed in sees their own things, and nobody else's."""
+
+import json
+import re
+from types import SimpleNamespace
+from uuid import uuid4
+
+import pytest
+
+from tests.agents.making import definition, llm
+from tests.channels.pigeon import Loft
+from tests.channels.town import Town
+from tests.support.hubspot_server import KEY, HubSpotServer
+from tests.support.site import Site, eventually, task
+
+SECRET = "marmalade"
+RULES = 'rules = [{intent = "probe.write", decision = "ask", approvers = "owner"}]'
+ONE = task("a", "data.value", value=1)
+
+
+@pytest.fixture(scope="module")
+def running_town(tmp_path_factory, model_server):
+    loft = Loft(tmp_path_factory.mktemp("loft"))
+    with HubSpotServer() as crm:
+        env = model_server.as_openai | loft.env() | {"INTENTD_HUBSPOT_URL": crm.url}
+        with Site(tmp_path_factory.mktemp("town"), env, guarded=True) as site:
+            site.home.settings.write_text(RULES)
+            yield Town(site.up(), loft)
+
+
+@pytest.fixture
+def town(running_town, model):
+    return running_town
+
+
+@pytest.fixture
+def site(town):
+    return town.site
+
+
+def member(site, name=None):
+    browser = site.signed_in(name or uuid4().hex)
+    browser.me = SimpleNamespace(**browser.get("/api/session").json())
+    return browser
+
+
+def say(browser, text, **fields):
+    return browser.post("/api/messages", json={"text": text, **fields})
+
+
+def start(browser, *tasks, wait=10, **fields):
+    return browser.post(f"/api/runs?wait={wait}", json={"workflow": {"name": SECRET, "tasks": tasks}, **fields})
+
+
+def belongings(browser):
+    """One of each thing that has an id, by the name that the id has in a route."""
+    run = start(browser, task("f", "chat.send_file", name=f"{SECRET}.txt", content=SECRET)).json()
+    draft = definition(SECRET, "text", llm(SECRET, "text", "gist"))
+    agent = browser.post("/api/agents", json=draft).json()
+    assert browser.put("/api/connections/hubspot", json={"values": {"token": KEY}}).status_code == 200
+    say(browser, f"remember that I like {SECRET}")
+    say(browser, f"remind me in 3 hours to buy {SECRET}")
+    return {
+        "conversation": browser.me.conversation,
+        "turn": say(browser, f"tell me about {SECRET}").json()["turn"],
+        "run": run["id"],
+        "file": run["tasks"]["f"]["output"]["file"],
+        "agent": agent["agentId"],
+        "session": browser.post("/api/agents/chat/draft", json={"draft": draft}).json()["sessionId"],
+        "name": "hubspot",
+        "action": "pause",
+    }
+
+
+def routes(site):
+    for path, methods in site.http.get("/openapi.json").json()["paths"].items():
+        for method, described in methods.items():
+            if path.startswith("/api") and not path.startswith("/api/session"):
+                yield method.upper(), path, "members" in described.get("tags", ())
+
+
+def test_no_route_shows_or_changes_what_is_another_members(site):
+    ada, bob = member(site, f"ada-{SECRET}"), member(site)
+    ids = belongings(ada)
+    draft = definition("Mine", "text", llm("Sum up.", "text", "gist"))
+    bodies = {
+        "PUT /api/agents/{agent}": draft,
+        "POST /api/agents/chat": {"message": "Show it.", "sessionId": ids["session"]},
+        "PUT /api/agents/chat/{session}/draft": {"draft": draft, "revision": 1},
+        "POST /api/agents/chat/{session}/save": {"revision": 1},
+    }
+    assert not (unknown := {name for _, path, _ in routes(site) for name in re.findall("{(.*?)}", path)} - set(ids)), (
+        f"`belongings` needs one of these: {unknown}"
+    )
+
+    def adas_view():
+        paths = [path for method, path, is_open in routes(site) if is_open and method == "GET" and "{" in path]
+        return {path: ada.get(path.format(**ids)).text for path in paths if not path.endswith("/events")}
+
+    before = adas_view()
+    assert SECRET in before["/api/runs/{run}"] and before["/api/files/{file}"] == SECRET
+    for method, path, is_open in routes(site):
+        body = bodies.get(f"{method} {path}", {})
+        answer = bob.request(method, path.format(**ids), json=body, timeout=10)
+        as_her = bob.request(method, path.format(**ids), params={"user": ada.me.user}, json=body, timeout=10)
+        assert SECRET not in answer.text + as_her.text, path
+        assert max(answer.status_code, as_her.status_code) < 500, path
+        if not is_open:
+            assert answer.status_code == 403, path
+        elif "{" in path and (method, path) != ("PUT", "/api/connections/{name}"):
+            absent = {name: each[:-1] + ("2" if each[-1] != "2" else "3") for name, each in ids.items()}
+            absent |= {"name": "hubspot", "action": "pause"}
+            expected = bob.request(method, path.format(**absent), json=body).text
+            for name, each in absent.items():
+                expected = expected.replace(each, ids[name])
+            assert (answer.status_code, answer.text) == (404, expected), path
+    assert adas_view() == before and len(ada.get("/api/connections").json()["connections"]) == 1
+
+
+def test_a_member_speaks_only_as_themselves(site):
+    ada, bob = member(site), member(site)
+    for user in ("owner", ada.me.user, ada.me.name):
+        assert say(bob, "hi", user=user).status_code == start(bob, ONE, user=user).status_code == 403
+        assert bob.post("/api/plans", json={"text": "hi", "user": user}).status_code == 403
+        assert bob.delete("/api/sessions", params={"user": user}).status_code == 403
+    assert say(bob, "hi", user=bob.me.name).json()["conversation"] == bob.me.conversation
+    assert start(bob, ONE).json()["user"] == bob.me.user
+
+
+def test_a_member_cannot_join_or_lie_in_wait_in_a_conversation(town, site):
+    ada, person = member(site), town.member()
+    bob, taken = member(site, f"pigeon:{person}"), site.chat()
+    taken.say("hi")
+    town.ask(person, "hi", "Hello.")
+    town.ask(person, "hi", "Hello.", "lobby")
+    direct = f"chat:pigeon/{person}"
+    for name in ("default", ada.me.conversation, f"{ada.me.conversation}-b", taken.id, "unused", "chat:pigeon/lobby"):
+        assert say(bob, "hi", conversation=name).status_code == start(bob, ONE, conversation=name).status_code == 404
+        assert bob.get(f"/api/conversations/{name}/messages").status_code == 404
+    assert [each.get(f"/api/conversations/{direct}/messages").status_code for each in (ada, bob)] == [404, 200]
+    assert say(bob, "hi", conversation=direct).status_code == 404
+    taken.as_user(bob.me.user).say("the owner has brought me in")
+    for name in (taken.id, f"{bob.me.conversation}-work"):
+        assert say(bob, "hi", conversation=name).status_code == 200
+        assert bob.get(f"/api/conversations/{name}/messages").json()["messages"][-1]["text"] == "Hello."
+
+
+def test_a_member_approves_only_what_they_could_in_chat(site, label):
+    ada, bob = member(site), member(site)
+    run = start(ada, task("w", "probe.write", label=label), wait=0, approve=True).json()["id"]
+    (question,) = ada.get(f"/api/conversations/{ada.me.conversation}/questions").json()["questions"]
+    for browser in (ada, bob):
+        assert "not yours" in say(browser, f"/answer {question['id']} yes").json()["reply"]
+    assert ada.get(f"/api/runs/{run}").json()["status"] == "waiting" and not site.marks(label)
+    assert eventually(lambda: ada.me.name in site.http.get("/api/conversations/default/messages").text)
+    say(site.signed_in(), f"/answer {question['id']} yes")
+    assert site.finish(run)["status"] == "succeeded"
+
+
+def test_runs_are_paged_by_user_and_state(site):
+    ada, bob = member(site), member(site)
+    ended = [start(ada, ONE).json()["id"] for _ in range(3)][::-1]
+    active = [start(ada, task("q", "ask", question="Well?"), wait=0).json()["id"] for _ in range(2)][::-1]
+    others = start(bob, ONE).json()["id"]
+
+    def page(browser=ada, **query):
+        found = browser.get("/api/runs", params=query).json()
+        return [each["id"] for each in found["runs"]], found["total"]
+
+    for offset in range(7):
+        assert page(offset=offset, limit=2) == ((active + ended)[offset : offset + 2], 5)
+    assert page(status="active") == (active, 2) and page(status="ended", offset=1) == (ended[1:], 3)
+    assert page(bob) == ([others], 1) and {others, *active, *ended} <= set(page(site.http, limit=1000)[0])
+    assert ada.post(f"/api/runs/{active[1]}/cancel").status_code == 200
+    assert page(status="ended") == ([active[1], *ended], 4)
+    assert ada.post(f"/api/runs/{active[1]}/retry").status_code == 200
+    assert page() == (active[::-1] + ended, 5)
+    site.redis().zadd(f"intentd:runs:ended:{ada.me.user}", {"expired": 1})
+    assert page()[1] == 5
+
+
+def test_usage_audit_and_status_hold_only_what_is_theirs(site):
+    ada, bob = member(site), member(site)
+    for browser in (ada, bob):
+        say(browser, "hi")
+    assert {row["user"] for row in ada.get("/api/usage").json()["rows"]} == {ada.me.name}
+    assert {entry["user"] for entry in ada.get("/api/audit").json()["entries"]} == {ada.me.user}
+    assert ada.get("/api/audit", params={"user": "*"}).status_code == 403
+    status = ada.get("/api/status").json()
+    assert "timer" in status.pop("roles")
+    assert status == {"reachable": True, "workers_running": 1, "channels": {"pigeon": {"state": "connected"}}}
+
+
+def test_a_member_connects_no_host_of_their_choice_and_shares_nothing(site):
+    ada, crm = member(site), {"values": {"token": KEY}}
+    site.connect("hubspot", crm["values"], shared=True)
+    mail = {"address": "a@example.com", "password": "p", "imap": "127.0.0.1:1", "smtp": "127.0.0.1:1"}
+    http = {"origin": "http://127.0.0.1:1", "header": "X-Key", "value": "key"}
+    for name, body in (
+        ("mail", {"values": mail}),
+        ("http", {"values": http}),
+        ("hubspot", crm | {"shared": True}),
+        ("hubspot", crm | {"user": "owner"}),
+    ):
+        assert ada.put(f"/api/connections/{name}", json=body).status_code == 403
+    assert ada.delete("/api/connections/hubspot?shared=true").status_code == 403
+    assert ada.get("/api/connections").json() == {"connections": []}
+    assert ada.put("/api/connections/hubspot", json=crm).json()["user"] == ada.me.user
+    assert ada.delete("/api/connections/hubspot").status_code == 200
+
+
+def test_what_a_member_tries_as_a_key_is_not_hidden_from_others(site, label):
+    assert member(site).put("/api/connections/hubspot", json={"values": {"token": label}}).status_code == 422
+    assert label in site.chat().say("/do " + json.dumps([f"It goes to {label}."]))
