@@ -72,6 +72,11 @@ class Context:
         found = self.inputs.get("event")
         return Event(**found) if isinstance(found, dict) and found.keys() == {"name", "data"} else None
 
+    @property
+    def own_exchanges(self) -> list[Exchange]:
+        """Those of the history that this user began."""
+        return [each for each in self.history if each.request and each.user == self.user]
+
     def id_for(self, label: str) -> str:
         """An id of this request's own, the same each time the role runs on it."""
         return sha256(f"{self.seed}\n{label}".encode()).hexdigest()[:16]

@@ -1,6 +1,7 @@
 """Turns sketches into a definition, and edits into the next one."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -77,8 +78,8 @@ def new_faults(before: Sequence[str], after: Sequence[str]) -> list[str]:
     def unnumbered(fault: str) -> str:
         return re.sub(r"^Step \d+ \(.*?\): ", "", fault)
 
-    old = set(map(unnumbered, before))
-    return [fault for fault in after if unnumbered(fault) not in old]
+    more = Counter(map(unnumbered, after)) - Counter(map(unnumbered, before))
+    return [fault for fault in after if unnumbered(fault) in more]
 
 
 def _rearrange(steps: list[Json], edit: Edit, workflows: Workflows) -> None:

@@ -90,7 +90,7 @@ class Edit(Value):
 
     do: Literal["add", "replace", "remove", "move", "rename", "describe", "prompt", "input", "output", "drop"]
     step: Name = ""
-    """A step's id, which unlike its number outlasts a change on the canvas. None means the agent."""
+    """A step's id, which unlike its number outlasts a change on the canvas. Empty, it means the agent."""
     position: int = Field(default=0, ge=0, le=100)
     text: Prompt = ""
     field: FieldSketch | None = None

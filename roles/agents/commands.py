@@ -31,7 +31,7 @@ _NEW = re.compile(r"(?:new agent|start (?:over|again))(?:\W*$|[:,]\s*)|new:\s*|(
 _OPENS = r"(?:edit|open) (?:(?:my |the )?agent (?P<name>.+)|(?:my|the) (?P<label>.+) agent|/(?P<command>[\w-]+))"
 _OPENS_ANY = r"(?:edit|open) (?!.*\b(?:it|steps?|prompt|field|name|description|inputs?|outputs?|draft)\b)(?P<name>.+)"
 _FORMS: dict[Kind, str] = {
-    "yes": _ASSENT,
+    "yes": rf"(?!is ){_ASSENT}",
     "no": r"no|nope|not quite|(?:that'?s |that is )?(?:wrong|not right)",
     "retry": r"(?:try )?again|retry",
     "leave": r"never ?mind|forget it|cancel|stop(?: building)?|quit|exit|(?:i'?m )?done|that'?s all",

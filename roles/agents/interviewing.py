@@ -29,6 +29,8 @@ _CLAIM = re.compile(
 def next_reply(interview: Interview, building: Building, heard: str) -> Converse:
     said = " ".join([*(each.text for each in building.messages[-RECENT:]), heard, building.summary.model_dump_json()])
     summary, doubts = _grounded(_tidy(interview.summary), set(terms(said)))
+    if not summary.takes and any(_LACKING["takes"] in each.text for each in building.messages):
+        summary = summary.model_copy(update={"takes": ("nothing",)})  # it was asked, and an agent needs no input
     lacking = [question for part, question in _LACKING.items() if not getattr(summary, part)]
     # A model can always think of another question, and the summary can still be corrected.
     asked = questions_in(interview.questions) if building.rounds < _ROUNDS or lacking else []

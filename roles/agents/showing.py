@@ -9,6 +9,7 @@ from intents.agents.wiring import Wiring, outputs_of
 from intents.wording import clip, one_line
 
 NEXT = 'Tell me what to change, or say "save" or "publish".'
+UNCHANGED = "I have not changed the draft"
 
 _KINDS = {"llm": "a model", "agent": "an agent", "workflow": "a workflow"}
 _FAULTS_SHOWN = 10
@@ -29,6 +30,12 @@ def in_words(draft: Definition, wiring: Wiring) -> str:
 
 def listed(heading: str, faults: Sequence[str]) -> str:
     return "\n".join([heading, *(f"- {one_line(fault, 300)}" for fault in faults[:_FAULTS_SHOWN])])
+
+
+def refused(faults: Sequence[str], is_design: bool) -> str:
+    if not is_design:
+        return listed(f"{UNCHANGED}:", faults)
+    return listed("I could not make a design that works:", faults) + '\n\nSay "try again", or tell me what to change.'
 
 
 def as_receipt(agent: SavedAgent) -> str:

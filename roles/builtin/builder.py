@@ -1,5 +1,6 @@
 """Builds a saved agent by chatting. The stage decides which model is asked, and no model decides the stage."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,8 @@ from roles import Context, Read, Role
 from roles.agents.commands import Command, command_in
 from roles.agents.interviewing import OPENING
 from roles.builtin.builder_models import by_ids, designer, editor, interviewer
+
+_EXPLICIT = re.compile(r"\b(?:yes|confirm|correct|go ahead|build)", re.IGNORECASE)
 
 
 class Opened(NamedTuple):
@@ -54,7 +57,7 @@ def post(command: Command, ctx: Context, opened: Opened, *, is_meant: bool = Tru
     elif building.draft is None and building.stage != "clarifying" and _confirms(command, building):
         yield ConfirmSummary(session=building.session_id)
         yield HandOver(role=designer.name)
-    elif building.draft is None or kind in ("other", "no", "retry"):
+    elif building.draft is None or kind in ("other", "no", "retry") or (kind == "yes" and _has_asked(building)):
         role = interviewer if building.draft is None else editor
         yield HandOver(role=role.name, text=ctx.text if is_meant or kind == "new" else None)
     elif kind in ("save", "publish"):
@@ -74,9 +77,19 @@ def _without_a_model(command: Command, ctx: Context, building: Building) -> str 
         return f"There is no draft to {command.kind} yet.\n\n{waiting}"
     if command.kind == "no" and building.stage != "clarifying":
         return "What should be different?"
-    # A "yes" that was sent before the summary is no answer to it.
-    is_early = command.kind == "yes" and building.asked and ctx.now < building.asked.at
-    return waiting if is_early or not command.text else None
+    return waiting if not command.text or (command.kind == "yes" and _is_stray(ctx, building)) else None
+
+
+def _is_stray(ctx: Context, building: Building) -> bool:
+    """Assent that was sent before the summary, or an "ok" to some other reply, confirms nothing."""
+    if building.asked and ctx.now < building.asked.at:
+        return True
+    follows_another = any(all(each.type != "expect" for each in last.actions) for last in ctx.own_exchanges[-1:])
+    return follows_another and not ctx.addressed and not _EXPLICIT.search(ctx.text)
+
+
+def _has_asked(building: Building) -> bool:
+    return any(last.text.endswith("?") for last in building.messages[-1:])
 
 
 builder: Role[Command, Opened] = Role(

@@ -1,4 +1,4 @@
-"""The builder's roles that ask a model. Each is `addressed` if the message is surely meant for the builder."""
+"""The builder's roles that ask a model. One that is `addressed` never hands a message back to the router."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args

@@ -29,7 +29,6 @@ _RUN = re.compile(r"^\s*run\s+(?=/)", re.IGNORECASE)
 _CASUAL = re.compile(r"\W*(?:ok(?:ay)?|sure)\W*", re.IGNORECASE)
 _APPROVES = re.compile(r"\W*(?:yes|approved?|go ahead)\W*", re.IGNORECASE)
 _EXPECTED_WITHIN = 4
-_EXPECTED_MS = 12 * 3_600_000
 
 
 @dataclass(frozen=True)
@@ -74,8 +73,9 @@ async def route(agent: Agent, text: str, asked: Waiting) -> ToRole | ToQuestion:
     own = [each for each in waiting if each.value.task is None]
     if free_text.NEVER_MIND.fullmatch(text) and own:
         return ToQuestion(own[-1], None)
-    ctx, (expecting, only_matches) = agent.context(text), _expected(agent)
-    if expecting and matched(library.roles[expecting], ctx) is not None:
+    ctx = agent.context(text)
+    expecting, goes_first = _expecting(agent, ctx)
+    if expecting and goes_first:
         return ToRole(expecting, text)
     if len(matching := _matching(library, ctx)) == 1:
         return ToRole(matching[0], text)
@@ -84,7 +84,7 @@ async def route(agent: Agent, text: str, asked: Waiting) -> ToRole | ToQuestion:
         # A turn's question was the last thing said. Those of tasks come at any time, so none is the obvious one.
         meant = open_questions[-1:] if open_questions[-1].value.task is None else open_questions
         return _explicit_answer(text.strip(), meant)
-    return ToRole(expecting if expecting and not (only_matches or matching) else router.name, text)
+    return ToRole(expecting if expecting and not matching else router.name, text)
 
 
 def role_for(agent: Agent, text: str) -> tuple[str, str]:
@@ -97,15 +97,16 @@ def role_for(agent: Agent, text: str) -> tuple[str, str]:
     return matching[0] if len(matching) == 1 else router.name, text
 
 
-def _expected(agent: Agent) -> tuple[str | None, bool]:
-    """The role whose `Expect` holds, and whether only for its matches. It outlasts a few other requests."""
+def _expecting(agent: Agent, ctx: Context) -> tuple[str | None, bool]:
+    """The role whose `Expect` covers this message, and whether it goes before other roles' matches."""
     work = agent.work
-    own = [each for each in agent.history if each.request and each.user == work.origin.user]
-    for exchange in reversed(own[-_EXPECTED_WITHIN:]):
+    for since, exchange in enumerate(reversed(ctx.own_exchanges[-_EXPECTED_WITHIN:])):
         done = {each.type: each.output for each in exchange.actions}
-        if last := done.get("expect"):
-            holds = last["role"] in work.library.roles and work.now_ms - last["at"] < _EXPECTED_MS
-            return last["role"] if holds else None, last["only_matches"]
+        if expected := done.get("expect"):
+            if (role := work.library.roles.get(expected["role"])) is None or work.now_ms > expected["until"]:
+                break
+            is_match = matched(role, ctx) is not None
+            return role.name if is_match or not expected["only_matches"] else None, is_match and since == 0
         if "stop" in done or exchange.reply.endswith("?"):  # what comes next answers that question
             break
     return None, False

@@ -10,6 +10,7 @@ from intents.agents.wiring import Wiring
 from intents.errors import InvalidWorkflowError, PermanentError
 from intents.saved import KeptWorkflows, ReadWorkflows
 from intents.wording import one_line, suggest
+from runtime.channels.users import OWNER
 from runtime.processor.processor import perform
 from runtime.processor.work import Step
 from runtime.saved import editing
@@ -22,7 +23,7 @@ class Drafted(NamedTuple):
 
 async def wiring_of(draft: Definition, building: Building, step: Step) -> Wiring:
     wiring, used = await editing.examined(step.work.services, draft, step.origin.user, building.agent_id or "")
-    step.work.outside |= any(each.author_id != step.origin.user for each in used.values())
+    step.work.outside |= any(each.author_id not in (step.origin.user, OWNER) for each in used.values())
     return wiring
 
 

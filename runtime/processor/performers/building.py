@@ -104,13 +104,14 @@ async def redraft(intent: Redraft, step: Step) -> Staged:
             inputs = {"your last answer": intent.work.model_dump(exclude_defaults=True), FAULTS: error.faults}
             await Agent(step.work, inputs=inputs).run(intent.by, intent.heard, scope=f"{step.name}/", depth=1)
             return Staged()
-        text = showing.listed("I have not changed the draft:", error.faults)
-        if is_design:
-            text = showing.listed("I could not make a design that works:", error.faults)
-            text += '\n\nSay "try again", or tell me what to change.'
+        text = showing.refused(error.faults, is_design)
     else:
-        lacks = beyond_the_builder(building.summary) if is_design and all(s.type == "llm" for s in draft.steps) else ()
-        building, text = building.with_draft(draft), "\n".join([showing.in_words(draft, wiring), *lacks])
+        text = showing.in_words(draft, wiring)
+        if is_design and all(each.type != "workflow" for each in draft.steps):
+            text = "\n".join([text, *beyond_the_builder(building.summary)])
+        elif intent.by and building.with_draft(draft) is building:
+            text = f"{showing.UNCHANGED}.\n\n{text}"
+        building = building.with_draft(draft)
     return await _replying(step, version, building, intent.heard, Part("text", text))
 
 

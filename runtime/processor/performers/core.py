@@ -9,6 +9,8 @@ from runtime.processor.builtin import builtin
 from runtime.processor.reply import unmarked
 from runtime.processor.work import Staged, Step
 
+_EXPECTED_MS = 12 * 3_600_000
+
 
 @builtin(DataValue, "read")
 async def value(intent: DataValue, step: Step) -> Outcome:
@@ -33,7 +35,7 @@ async def ask(intent: Ask, step: Step) -> Staged:
 @builtin(Expect, plannable=False)
 async def expect(intent: Expect, step: Step) -> Staged:
     """The output stays in the history, which routing reads anyway."""
-    return Staged({"role": intent.role, "only_matches": intent.only_matches, "at": step.work.now_ms})
+    return Staged({"role": intent.role, "only_matches": intent.only_matches, "until": step.work.now_ms + _EXPECTED_MS})
 
 
 async def _steers_the_agent(intent: HandOver | Revise, step: Step) -> Any:
