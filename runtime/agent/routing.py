@@ -145,7 +145,7 @@ def _matching(library: Library, ctx: Context) -> list[str]:
 
 
 async def _named_question(agent: Agent, text: str) -> Waiting:
-    """A question with choices can be answered from any conversation, by its id."""
+    """A question can be answered from any conversation, by its id."""
     store, question = agent.work.services.store, text.partition(" ")[0][:20].lower()
     if (conversation := await store.read("GET", whereabouts_key(question))) is None:
         return ()

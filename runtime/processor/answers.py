@@ -9,6 +9,7 @@ from runtime.channels.turn_keys import TURNS_QUEUE, load_turn, queueing, turn_jo
 from runtime.guards import audit
 from runtime.guards.wording import quoted
 from runtime.ids import short_id
+from runtime.processor import unanswered
 from runtime.processor.questions import EXPIRED, Question, questions_in
 from runtime.processor.reply import unmarked
 from runtime.processor.work import Work
@@ -23,11 +24,13 @@ if TYPE_CHECKING:
     from runtime.services import Services
 
 _QUOTED_REQUEST = 300
+_YEAR_MS = 365 * 86_400_000
+"""Only approvals expire, so another question may wait long."""
 _OUTCOMES: dict[str, audit.Outcome] = {"yes": "approved", "no": "declined", EXPIRED: "expired"}
 
 
 def whereabouts_key(question: str) -> str:
-    """Holds the conversation of a question with choices, so that an answer from another, or a late one, finds it."""
+    """Holds the conversation of a question, so that an answer from another, or a late one, finds it."""
     return f"intentd:question:{question}"
 
 
@@ -45,14 +48,14 @@ def storing(services: "Services", origin: Origin, question: Question) -> list[Ch
 
 
 def _storing(services: "Services", question: Question) -> list[Change]:
+    lasts_ms = int(services.settings.approval_hours * 3_600_000)
+    kept_ms = (lasts_ms if question.approvers else _YEAR_MS) + services.settings.retention_ms
     changes = [
         *questions_in(question.conversation).put(question.id, question, 0),
+        *unanswered.listing(question),
+        command("SET", whereabouts_key(question.id), question.conversation, "PX", kept_ms),
         _auditing(services, question, "asked"),
     ]
-    lasts_ms = int(services.settings.approval_hours * 3_600_000)
-    if question.choices:
-        kept_ms = lasts_ms + services.settings.retention_ms
-        changes.append(command("SET", whereabouts_key(question.id), question.conversation, "PX", kept_ms))
     if question.approvers:
         ids, due = [question.conversation, question.id], question.asked + lasts_ms
         changes.append(enqueue(_expiry(question), "expiry", ids, pool="turns", queue=TURNS_QUEUE, due_ms=due))
@@ -78,12 +81,10 @@ async def notify(services: "Services", claim: Claim) -> None:
 
 def answering(services: "Services", waiting: Versioned[Question], text: str, now_ms: int, by: str) -> list[Change]:
     """A task or a run goes on by itself. A turn is for the caller to take up, or to queue with `continuing`."""
-    version, question = waiting
+    question = waiting.value
     outcome = _OUTCOMES[text] if question.approvers else "answered"
     changes = [
-        *questions_in(question.conversation).drop(question.id, version),
-        dequeue(_expiry(question)),
-        command("PEXPIRE", whereabouts_key(question.id), services.settings.retention_ms),
+        *_removing(waiting, services.settings.retention_ms),
         _auditing(services, question, outcome, f"by {by}" if by else ""),
     ]
     if question.task is not None and question.holds_a_run:
@@ -124,9 +125,17 @@ async def continuing(services: "Services", question: Question, now_ms: int) -> l
 
 def withdrawing(waiting: Versioned[Question], retention_ms: int) -> list[Change]:
     """Ends a parked turn without an answer."""
+    return [*_removing(waiting, retention_ms), retire(waiting.value.owner, retention_ms)]
+
+
+def _removing(waiting: Versioned[Question], retention_ms: int) -> list[Change]:
     version, question = waiting
-    dropping = questions_in(question.conversation).drop(question.id, version)
-    return [*dropping, dequeue(_expiry(question)), retire(question.owner, retention_ms)]
+    return [
+        *questions_in(question.conversation).drop(question.id, version),
+        *unanswered.unlisting(question),
+        dequeue(_expiry(question)),
+        command("PEXPIRE", whereabouts_key(question.id), retention_ms),
+    ]
 
 
 async def expire(services: "Services", claim: Claim) -> None:

@@ -24,7 +24,9 @@ from runtime.web import (
     pages,
     plans,
     prose,
+    questions,
     records,
+    run_graphs,
     runs,
     sign_in,
     webhooks,
@@ -73,6 +75,8 @@ def create_app(
         agent_runs.add_routes(app.router, services, signals)
         agents.add_routes(app.router, services)
         prose.add_routes(app.router)
+        questions.add_routes(app.router, services)
+        run_graphs.add_routes(app.router, services)
     channels.add_routes(app.router, services)
     sign_in.add_routes(app.router, services, sessions)
     webhooks.add_routes(app.router, services)

@@ -11,9 +11,7 @@ FOLDER = Path(__file__).with_name("console")
 
 _PATHS = """/ /sign-in /chat /agents /agents/{id} /runs /runs/{id}
     /approvals /schedules /roles /memory /usage /status""".split()
-_HEADERS = {
-    "Cache-Control": "no-cache",  # so that an upgrade never mixes old modules with new ones
-}
+_HEADERS = {"Cache-Control": "no-cache"}  # so that an upgrade never mixes old modules with new ones
 
 
 class _Assets(StaticFiles):

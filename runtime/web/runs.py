@@ -16,6 +16,7 @@ from runtime.web.common import Label, Offset, Refusal, answer, parse_body, promp
 from workers.changes import Change, ConflictError, submit
 from workers.graph import views
 from workers.signals import Signals
+from workers.store import Store
 
 Wait = Annotated[float, Query(ge=0, le=86400)]
 
@@ -39,15 +40,19 @@ class Runs(BaseModel):
     total: int
 
 
+async def visible_run(request: Request, store: Store, run: str) -> views.RunView:
+    view = await views.summary(store, run) if run.isalnum() else None
+    if view is None or not caller_of(request).may_see(view.user):
+        raise HTTPException(404, f"There is no run '{run[:100]}'. It may have expired.")
+    return view
+
+
 def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
     store = services.store
 
     async def find(request: Request, run: str) -> views.RunView:
         async with promptly():
-            view = await views.summary(store, run) if run.isalnum() else None
-        if view is None or not caller_of(request).may_see(view.user):
-            raise HTTPException(404, f"There is no run '{run[:100]}'. It may have expired.")
-        return view
+            return await visible_run(request, store, run)
 
     async def show(
         request: Request, run: str, wait: float, *, tree: bool = False, just_started: bool = False

@@ -1,8 +1,9 @@
 // What surrounds every page: the navigation, the theme switch, and the notice that the daemon is down.
 import { api } from "./core/api.js";
 import { connection } from "./core/connection.js";
-import { h } from "./core/dom.js";
+import { fill, h } from "./core/dom.js";
 import { session } from "./core/session.js";
+import { waiting } from "./core/waiting.js";
 import { routes } from "./routes.js";
 import { button, iconButton } from "./ui/controls.js";
 import { icon } from "./ui/icons.js";
@@ -21,6 +22,7 @@ export function shell(signal) {
   const links = routes
     .filter((route) => route.icon && (session.isOwner || !route.ownerOnly))
     .map((route) => h("a", { href: route.path }, icon(route.icon), route.title));
+  links.find((link) => link.pathname === "/approvals").append(waitingCount(signal));
   const outlet = h("main", { tabindex: -1 });
   const menu = iconButton("menu", "Menu", { "aria-expanded": false, onclick: () => openMenu(menu.ariaExpanded !== "true") });
   const sidebar = h("div.sidebar", brand(), h("nav", { "aria-label": "Console" }, links), account());
@@ -44,6 +46,14 @@ export function shell(signal) {
     for (const link of links) link.ariaCurrent = `${route.path}/`.startsWith(`${link.pathname}/`) ? "page" : null;
   }
   return { element, outlet, arrive };
+}
+
+function waitingCount(signal) {
+  const element = h("span.count");
+  const show = () => fill(element, waiting.total > 0 && [waiting.total, h("span.unseen", " waiting")]);
+  waiting.addEventListener("change", show, { signal });
+  waiting.follow(signal);
+  return element;
 }
 
 function account() {

@@ -1,4 +1,5 @@
 import { connection, sleep } from "./connection.js";
+import { inView } from "./dom.js";
 
 const OUTAGES = [0, 502, 503, 504];
 
@@ -63,7 +64,7 @@ export async function poll(look, ms, signal) {
   try {
     while (!signal.aborted && (await persistently(look, signal)) !== false) {
       await sleep(ms, signal);
-      if (document.hidden) await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
+      await inView();
     }
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -39,6 +39,11 @@ function build(namespace, name, rest) {
 /** An id that no other on the page, or in any other page, has. `crypto.randomUUID` would need HTTPS. */
 export const uniqueId = () => `i${crypto.getRandomValues(new BigUint64Array(2)).join("")}`;
 
+/** Resolves once the tab is in view. */
+export async function inView() {
+  if (document.hidden) await new Promise((shown) => document.addEventListener("visibilitychange", shown, { once: true }));
+}
+
 /** Loads a module's own styles: `await useStyles(import.meta.resolve("./page.css"))`. */
 export const useStyles = (href) =>
   new Promise((onload, onerror) => document.head.append(h("link", { rel: "stylesheet", href, onload, onerror })));

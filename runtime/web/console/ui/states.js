@@ -30,7 +30,9 @@ export function loaded({ load, render, signal, every }) {
       const text = JSON.stringify(data);
       if (mine !== latest || text === shown) return;
       shown = text;
+      const focused = document.activeElement;
       fill(element, render(data));
+      if (element.contains(focused)) focused.focus({ preventScroll: true });
     } catch (error) {
       if (signal.aborted || mine !== latest) return;
       if (error.status === undefined) reportError(error);

@@ -1,0 +1,65 @@
+import { fill, h } from "../core/dom.js";
+import { ago } from "../core/format.js";
+import { waiting } from "../core/waiting.js";
+import { button, form, pager } from "./controls.js";
+import { prose } from "./prose.js";
+import { loaded } from "./states.js";
+import { badge } from "./surfaces.js";
+
+const KINDS = { approval: ["Approval", "warn"], uncertain: ["Outcome unknown", "bad"], question: ["Question", "info"] };
+const VERDICTS = { yes: "Approve", no: "Decline" };
+const PAGE = 20;
+
+export function choiceButtons({ kind, choices }, answer) {
+  const isApproval = kind === "approval";
+  const choose = (choice) =>
+    button(isApproval ? VERDICTS[choice] : choice, { kind: isApproval && choice === "yes" && "primary", onclick: () => answer(choice) });
+  return h("div.row.wrap", { role: "group", "aria-label": "Answers" }, choices.map(choose));
+}
+
+function answerForm(answer) {
+  const input = h("input.grow", { "aria-label": "Your answer", placeholder: "Your answer", required: true });
+  return form({ class: "row", onsubmit: () => answer(input.value) }, input, button("Answer", { kind: "primary", type: "submit" }));
+}
+
+/** The text is shown exactly as it is stored: Markdown could hide a part of what is being approved. */
+function questionCard(question, answer) {
+  const { kind, text, choices, asked, expires, channel, requester, run, task, answerable } = question;
+  return h(
+    "article.card.stack",
+    { "aria-label": KINDS[kind][0] },
+    h(
+      "header.row.wrap",
+      badge(...KINDS[kind]),
+      h("small.grow", "Asked ", ago(asked), channel && ` on ${channel}`, expires && [", expires ", ago(expires)]),
+      run && h("a", { href: `/runs/${run}` }, `Run ${run}`, task && `, task ${task}`),
+    ),
+    requester && h("p.muted.plain-text", `For ${requester}`),
+    h(kind === "question" ? "p.plain-text" : "pre.whole", text),
+    !answerable ? h("p.muted", "Someone else has to answer this.") : choices.length ? choiceButtons(question, answer) : answerForm(answer),
+  );
+}
+
+/** Waiting questions to be answered, and the reply to the last answer. `load({offset, limit})` gives a page of them. */
+export function questionList({ load, empty, signal }) {
+  const reply = h("div.reply", { role: "status" });
+  let [offset, cards] = [0, new Map()];
+
+  async function answer(question, text) {
+    fill(reply, prose(await waiting.answer(question.id, text)));
+    await list.refresh();
+  }
+  function turn(to) {
+    offset = to;
+    list.refresh();
+  }
+  function render({ questions, total }) {
+    if (offset && !questions.length) turn(0);
+    // A card is kept, with whatever has been typed into it.
+    const key = ({ id, asked }) => `${id} ${asked}`;
+    cards = new Map(questions.map((each) => [key(each), cards.get(key(each)) ?? questionCard(each, (text) => answer(each, text))]));
+    return total ? [...cards.values(), pager({ offset, limit: PAGE, total }, turn)] : empty;
+  }
+  const list = loaded({ load: () => load({ offset, limit: PAGE }), render, signal, every: 2000 });
+  return h("div.stack.questions", reply, list);
+}
