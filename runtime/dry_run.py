@@ -86,10 +86,13 @@ def dry_work(services: Services, text: str, now: datetime, zone: str) -> Work:
 
 
 async def try_message(services: Services, text: str, now: datetime, zone: str) -> Trial:
-    work = dry_work(services, text, now, zone)
+    return await try_work(dry_work(services, text, now, zone))
+
+
+async def try_work(work: Work) -> Trial:
     try:
         with suppress(Park):
-            await _run(Agent(work), text)
+            await _run(Agent(work), work.origin.request)
         reply = render(work.unsaid())
     except Exception as error:
         reply, work.intents = explain(error), []

@@ -33,8 +33,8 @@ class MemoryBank:
     async def size(self) -> int:
         return int(await self._store.read("HLEN", self._records.key) or 0)
 
-    async def latest(self, limit: int) -> list[Memory]:
-        return await self._load(await self._store.read("ZRANGE", self._all, 0, limit - 1, "REV"))
+    async def latest(self, limit: int, offset: int = 0) -> list[Memory]:
+        return await self._load(await self._store.read("ZRANGE", self._all, offset, offset + limit - 1, "REV"))
 
     async def instructions(self) -> list[Memory]:
         return await self._load(await self._store.read("ZRANGE", self._instructions, -_INSTRUCTIONS, -1))

@@ -38,7 +38,7 @@ def accounts_of(work: Work, day: date) -> list[Account]:
 
 async def model_call(work: Work, request: Request, call: Callable[[], Awaitable[Reply]]) -> Reply:
     """One attempt with one model. What it has used is left in the work, to be committed with its reply."""
-    if work.commit is None:
+    if (work := work.payer or work).commit is None:
         return await call()
     settings, prompt = work.services.settings, _prompt_tokens(request)
     price, day = usage.price_of(settings, request.model), usage.day_of(settings, work.now_ms)

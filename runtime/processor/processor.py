@@ -71,7 +71,7 @@ async def perform(work: Work, intent: Intent, step: str, source: Source, depth: 
     if source != "pre" and depth == 0:
         work.intents.append(intent)
     if source == "post" and work.task is None and performer.effect != "read" and not performer.staged:
-        intent = _as_run(work, intent)  # a turn's commit cannot hold an effect on the world, only the run of it
+        intent = as_run(intent)  # a turn's commit cannot hold an effect on the world, only the run of it
         performer = work.library.performer(intent)
 
     step = f"{step}:{intent.type}"
@@ -88,7 +88,7 @@ async def perform(work: Work, intent: Intent, step: str, source: Source, depth: 
     return output
 
 
-def _as_run(work: Work, intent: Intent) -> WorkflowIntent:
+def as_run(intent: Intent) -> WorkflowIntent:
     # The arguments travel as the run's input, where no text is ever read as a reference.
     arguments = intent.arguments()
     task = Task(

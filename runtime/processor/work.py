@@ -50,6 +50,8 @@ class Work:
     blobs: Blobs
     commit: Commit | None
     """None in a dry run, which changes nothing."""
+    payer: "Work | None" = None
+    """For a dry run whose model calls count: the work that they are charged to."""
     lease: Lease | None = None
     task: tuple[str, str] | None = None
     """The run and the node, if this is a task."""

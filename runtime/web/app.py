@@ -17,6 +17,7 @@ from runtime.status import MemberStatus, Status, read_status
 from runtime.web import (
     agent_runs,
     agents,
+    belongings,
     builder,
     channels,
     connections,
@@ -26,9 +27,11 @@ from runtime.web import (
     prose,
     questions,
     records,
+    roles,
     run_graphs,
     runs,
     sign_in,
+    usage_history,
     webhooks,
 )
 from runtime.web.callers import FOR_MEMBERS, caller_of, for_members
@@ -75,6 +78,9 @@ def create_app(
         agent_runs.add_routes(app.router, services, signals)
         agents.add_routes(app.router, services)
         prose.add_routes(app.router)
+        belongings.add_routes(app.router, services)
+        roles.add_routes(app.router, services)
+        usage_history.add_routes(app.router, services)
         questions.add_routes(app.router, services)
         run_graphs.add_routes(app.router, services)
     channels.add_routes(app.router, services)

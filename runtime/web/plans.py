@@ -1,8 +1,6 @@
 """Plans a request without running it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from uuid import uuid4
 
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
@@ -16,22 +14,16 @@ from intents.compiler.pipeline import Compiled
 from intents.compiler.plan import CompilePlan
 from intents.compiler.understand import is_offered
 from intents.errors import DeniedError, PermanentError, TransientError
-from intents.origin import Origin
 from intents.wording import suggest
 from roles.builtin.planning import NAME
 from runtime.agent.universal import Agent
-from runtime.channels import users
 from runtime.channels.inbox import check_message
 from runtime.planning.previews import preview
 from runtime.processor.work import Work
 from runtime.services import Services
-from runtime.web.callers import Caller, caller_of
-from runtime.web.common import Label, Refusal, parse_body, promptly, read_body, takes
-from workers.blobs import Blobs
-from workers.changes import Change, add, retire, submit
-from workers.journal import Journal
-
-_KEPT_MS = 3_600_000
+from runtime.web.callers import caller_of
+from runtime.web.common import Label, Refusal, parse_body, read_body, takes
+from runtime.web.request_work import work_for
 
 
 class NewPlan(Value):
@@ -49,7 +41,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
         """The plan for a request, its reasoning, the evidence from its sources, and its workflow or its errors."""
         new = parse_body(NewPlan, await read_body(request, 2 * limits.MESSAGE_BYTES))
         check_message(new.text)
-        work = await _work_for(services, new, caller_of(request))
+        work = await work_for(services, caller_of(request), new.text, new.user)
         try:
             compiled = await _planned(work, new)
         except TransientError as error:
@@ -93,33 +85,3 @@ def _only(catalogue: Catalogue, connectors: list[str] | None) -> Catalogue:
         if name not in names or names[name] & wanted or name == "files.extract_text"
     }
     return Catalogue(kept, catalogue.roles)
-
-
-async def _work_for(services: Services, new: NewPlan, caller: Caller) -> Work:
-    """It is no job, but its model call counts against the budgets and goes on record like any other."""
-    store, user, name = services.store, caller.speaking_as(new.user), uuid4().hex
-    key = f"intentd:planning:{name}"
-
-    async def commit(changes: Sequence[Change], *, cancellable: bool) -> None:
-        await submit(store, [*changes, add(key, {"live": 0}), retire(key, _KEPT_MS)])
-
-    async with promptly():
-        zone, now = await users.zone_of(store, user) or services.settings.timezone, await store.now()
-    origin = Origin(
-        user=user,
-        conversation=users.own_conversation(user),
-        zone=zone,
-        request_id=name,
-        request=new.text,
-        home=services.home_id,
-        unattended=True,
-    )
-    return Work(
-        services=services,
-        library=await services.loader.current(),
-        origin=caller.signing(origin),
-        now_ms=now,
-        journal=Journal(name, key, {}),
-        blobs=Blobs(store, key),
-        commit=commit,
-    )

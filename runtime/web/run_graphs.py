@@ -34,6 +34,7 @@ class Graph(BaseModel):
 class States(BaseModel):
     run: views.RunView
     now: int
+    """The store's clock, which for this run stops at its end."""
     dollars: float
     tokens: int
     states: list[State]
@@ -84,6 +85,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
                 store.read("HMGET", run_key(run), "used:dollars:", "used:tokens:"),
             )
         view.report = None  # it holds outputs
+        now = view.ended or now
         return answer(States(run=view, now=now, dollars=int(nanos or 0) / NANO, tokens=tokens or 0, states=states))
 
     @router.get("/api/runs/{run}/values")

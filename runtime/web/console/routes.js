@@ -11,5 +11,5 @@ export const routes = [
   { path: "/roles", title: "Roles", icon: "roles", module: "roles.js" },
   { path: "/memory", title: "Memory", icon: "bookmark", module: "memory.js" },
   { path: "/usage", title: "Usage", icon: "chart", module: "usage.js" },
-  { path: "/status", title: "Health", icon: "pulse", module: "health.js", ownerOnly: true },
+  { path: "/status", title: "Health", icon: "pulse", module: "health.js" },
 ];

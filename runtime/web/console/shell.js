@@ -5,10 +5,14 @@ import { fill, h } from "./core/dom.js";
 import { session } from "./core/session.js";
 import { waiting } from "./core/waiting.js";
 import { routes } from "./routes.js";
-import { button, iconButton } from "./ui/controls.js";
+import { button, iconButton, segments } from "./ui/controls.js";
 import { icon } from "./ui/icons.js";
 
-const THEMES = { system: "screen", light: "sun", dark: "moon" };
+const THEMES = {
+  system: { icon: "screen", label: "Follow the system's theme" },
+  light: { icon: "sun", label: "Light theme" },
+  dark: { icon: "moon", label: "Dark theme" },
+};
 
 export const offlineNotice = h("div.offline", { role: "status" });
 connection.addEventListener("down", () =>
@@ -20,7 +24,7 @@ export const brand = () => h("span.brand", h("img", { src: "/assets/logo.svg", a
 
 export function shell(signal) {
   const links = routes
-    .filter((route) => route.icon && (session.isOwner || !route.ownerOnly))
+    .filter((route) => route.icon)
     .map((route) => h("a", { href: route.path }, icon(route.icon), route.title));
   links.find((link) => link.pathname === "/approvals").append(waitingCount(signal));
   const outlet = h("main", { tabindex: -1 });
@@ -75,14 +79,5 @@ function account() {
 
 function themeSwitch() {
   const { dataset } = document.documentElement;
-  const buttons = Object.entries(THEMES).map(([theme, glyph]) =>
-    iconButton(glyph, `Use the ${theme} theme`, {
-      "aria-pressed": dataset.theme === theme,
-      onclick({ currentTarget }) {
-        localStorage.setItem("theme", (dataset.theme = theme));
-        for (const each of buttons) each.ariaPressed = each === currentTarget;
-      },
-    }),
-  );
-  return h("div.segments", { role: "group", "aria-label": "Theme" }, buttons);
+  return segments("Theme", THEMES, dataset.theme, (theme) => localStorage.setItem("theme", (dataset.theme = theme)));
 }

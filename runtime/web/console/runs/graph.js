@@ -2,7 +2,7 @@
 import { poll } from "../core/api.js";
 import { fill, h, useStyles } from "../core/dom.js";
 import { number } from "../core/format.js";
-import { button, searchBox } from "../ui/controls.js";
+import { button, searchBox, segments } from "../ui/controls.js";
 import { icon } from "../ui/icons.js";
 import { toast } from "../ui/overlays.js";
 import { emptyState, errorState, loadingState } from "../ui/states.js";
@@ -23,9 +23,9 @@ const POLL_MS = 600;
 export function runGraph({ run, signal, onchange }) {
   const root = new Level(run, signal);
   const actions = { onselect: select, onopen: open };
-  const views = { Graph: canvasView(actions), Timeline: timelineView(actions) };
+  const views = { graph: canvasView(actions), timeline: timelineView(actions) };
   const details = inspector({ run, signal, ...actions });
-  let [level, view] = [root, views.Graph];
+  let [level, view] = [root, views.graph];
   let following;
 
   const trail = h("nav.trail", { "aria-label": "Levels" });
@@ -33,12 +33,10 @@ export function runGraph({ run, signal, onchange }) {
   const matches = h("small", { role: "status" });
   const search = searchBox("Find a task", () => find(-1), { onkeydown: ({ key }) => key === "Enter" && find(level.selected) });
   const toFailure = button("Next failure", { icon: "alert", kind: "danger", onclick: nextFailure });
-  const switches = Object.entries(views).map(([name, each]) =>
-    button(name, { kind: "quiet", "aria-pressed": each === view, onclick: () => show(level, each) }),
-  );
+  const switches = segments("View", { graph: "Graph", timeline: "Timeline" }, "graph", (name) => show(level, views[name]));
   const stage = h("div.stage", { onkeydown });
   const parts = [
-    h("div.row.wrap.tools", h("div.segments", { role: "group", "aria-label": "View" }, switches), search, matches, h("span.grow"), toFailure),
+    h("div.row.wrap.tools", switches, search, matches, h("span.grow"), toFailure),
     h("div.panes", h("div.drawing", h("div.row.wrap.place", trail, tally), stage), details.element),
   ];
   const element = h("section.run-graph", { "aria-label": "Run graph" }, loadingState());
@@ -55,7 +53,6 @@ export function runGraph({ run, signal, onchange }) {
   function show(nextLevel, nextView = view) {
     const hadFocus = element.contains(document.activeElement);
     [level, view] = [nextLevel, nextView];
-    Object.values(views).forEach((each, index) => (switches[index].ariaPressed = each === view));
     const steps = [];
     for (let each = level; each; each = each.parent) steps.unshift(each);
     const name = (each) => each.holder?.name ?? "All tasks";

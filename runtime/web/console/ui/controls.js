@@ -68,6 +68,19 @@ export function searchBox(label, onsearch, attributes = {}) {
   return h("div.search", icon("search"), input);
 }
 
+/** One of a few. `options` maps values to labels, which are text or `{icon, label}`. */
+export function segments(label, options, chosen, onchoose) {
+  const buttons = Object.entries(options).map(([value, face]) => {
+    function onclick({ currentTarget }) {
+      for (const each of buttons) each.ariaPressed = each === currentTarget;
+      onchoose(value);
+    }
+    const attributes = { kind: "quiet", "aria-pressed": value === chosen, onclick };
+    return face.icon ? iconButton(face.icon, face.label, attributes) : button(face, attributes);
+  });
+  return h("div.segments", { role: "group", "aria-label": label }, buttons);
+}
+
 /** `panels` is a list of `{id, label, render}`. A panel is rendered each time that it is chosen. */
 export function tabs(label, panels, { selected, onselect } = {}) {
   const panel = h("div", { role: "tabpanel", id: uniqueId() });

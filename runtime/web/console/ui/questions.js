@@ -1,14 +1,13 @@
 import { fill, h } from "../core/dom.js";
 import { ago } from "../core/format.js";
 import { waiting } from "../core/waiting.js";
-import { button, form, pager } from "./controls.js";
+import { button, form } from "./controls.js";
+import { paged } from "./paged.js";
 import { prose } from "./prose.js";
-import { loaded } from "./states.js";
 import { badge } from "./surfaces.js";
 
 const KINDS = { approval: ["Approval", "warn"], uncertain: ["Outcome unknown", "bad"], question: ["Question", "info"] };
 const VERDICTS = { yes: "Approve", no: "Decline" };
-const PAGE = 20;
 
 export function choiceButtons({ kind, choices }, answer) {
   const isApproval = kind === "approval";
@@ -43,23 +42,18 @@ function questionCard(question, answer) {
 /** Waiting questions to be answered, and the reply to the last answer. `load({offset, limit})` gives a page of them. */
 export function questionList({ load, empty, signal }) {
   const reply = h("div.reply", { role: "status" });
-  let [offset, cards] = [0, new Map()];
+  let cards = new Map();
 
   async function answer(question, text) {
     fill(reply, prose(await waiting.answer(question.id, text)));
     await list.refresh();
   }
-  function turn(to) {
-    offset = to;
-    list.refresh();
-  }
   function render({ questions, total }) {
-    if (offset && !questions.length) turn(0);
     // A card is kept, with whatever has been typed into it.
     const key = ({ id, asked }) => `${id} ${asked}`;
     cards = new Map(questions.map((each) => [key(each), cards.get(key(each)) ?? questionCard(each, (text) => answer(each, text))]));
-    return total ? [...cards.values(), pager({ offset, limit: PAGE, total }, turn)] : empty;
+    return total ? [...cards.values()] : empty;
   }
-  const list = loaded({ load: () => load({ offset, limit: PAGE }), render, signal, every: 2000 });
+  const list = paged({ load, render, signal, every: 2000 });
   return h("div.stack.questions", reply, list);
 }
