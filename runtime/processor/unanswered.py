@@ -18,11 +18,11 @@ def unlisting(question: Question) -> list[Change]:
     return [command("ZREM", key, _entry(question)) for key in _keys(question)]
 
 
-async def page(store: Store, user: str, offset: int, limit: int) -> tuple[list[Question], int]:
-    """Newest first, and how many there are. A cancelled run takes its questions with it, and leaves their entries."""
-    key = _key(user)
+async def page(store: Store, user: str, offset: int, limit: int, newest_first: bool) -> tuple[list[Question], int]:
+    """With how many there are. A cancelled run takes its questions with it, and leaves their entries to this."""
+    key, order = _key(user), ("REV",) if newest_first else ()
     while True:
-        entries = await store.read("ZRANGE", key, offset, offset + max(limit, _CHECKED_AT_ONCE) - 1, "REV")
+        entries = await store.read("ZRANGE", key, offset, offset + max(limit, _CHECKED_AT_ONCE) - 1, *order)
         places = [(questions_in(conversation), name) for name, _, conversation in (e.partition(" ") for e in entries)]
         found = await asyncio.gather(*(records.get(store, name) for records, name in places))
         if all(found):

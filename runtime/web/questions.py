@@ -55,11 +55,11 @@ def add_routes(router: APIRouter, services: Services) -> None:
         )
 
     @router.get("/api/questions")
-    async def list_waiting(request: Request, offset: Offset = 0, limit: Limit = 20) -> Waiting:
-        """The approvals and questions that the caller can answer, from all conversations, newest first."""
+    async def list_waiting(request: Request, offset: Offset = 0, limit: Limit = 20, newest: bool = False) -> Waiting:
+        """The approvals and questions that the caller can answer, from all conversations, oldest or `newest` first."""
         caller = caller_of(request)
         async with promptly():
-            found, total = await unanswered.page(store, caller.user, offset, limit)
+            found, total = await unanswered.page(store, caller.user, offset, limit, newest)
         return Waiting(questions=[shown(each, caller) for each in found], total=total)
 
     @router.get("/api/runs/{run}/questions")

@@ -24,7 +24,7 @@ from workers.store import Store
 NodeId = Annotated[str, Query(max_length=2000, description="A task's path, such as mails[3]/read; . is the run")]
 
 _SHOWN_CHARACTERS = 20_000
-_IN_A_USED_AGENT = re.compile(r"/_(?!1_)\d+_do\b")
+_IN_A_USED_AGENT = re.compile(r"/_(?!1_)\d+_do/")
 
 
 class Graph(BaseModel):
@@ -70,7 +70,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
             level, names = await level_of(run, within)
             shapes = await level.shapes(names)
         for shape in shapes:
-            shape.about = without_secrets(shape.about)
+            shape.about = without_secrets(shape.about) if _is_open(request, shape.id) else ""
         return answer(Graph(nodes=shapes))
 
     @router.get("/api/runs/{run}/states", response_model=States)
@@ -102,13 +102,17 @@ def add_routes(router: APIRouter, services: Services) -> None:
                 raise HTTPException(404, f"Run {run} has no task '{node[:100]}'.")
             else:
                 stored, packed = await store.read("HMGET", key, f"state:{node}", f"out:{node}")
-                state, output = from_json(stored or "{}"), await blobs.unpack(packed)
-                # An agent's steps may be those of another that its author keeps private.
-                is_open = caller_of(request).is_owner or not _IN_A_USED_AGENT.search(node)
+                state, is_open = from_json(stored or "{}"), _is_open(request, node)
+                output = await blobs.unpack(packed) if is_open else None
                 given = await _given(store, run, node, task) if "began" in state and is_open else None
         shown = await asyncio.to_thread(lambda: (_excerpt(given), _excerpt(output)))
         error = without_secrets(state.get("error") or "") or None
         return Values(input=shown[0], output=shown[1], error=error, failures=state.get("failures", 0))
+
+
+def _is_open(request: Request, node: str) -> bool:
+    """A public agent may use a private one, and the tasks of that one's workflows would give its definition away."""
+    return caller_of(request).is_owner or not _IN_A_USED_AGENT.search(node)
 
 
 async def _given(store: Store, run: str, node: str, task: Task) -> Any:

@@ -86,9 +86,10 @@ def test_prose_has_only_known_kinds(text, nodes):
 def test_questions_of_all_conversations_are_listed_and_answered_from_anywhere(site, ada, bob, label):
     for text in ("First?", "Second?"):
         site.chat(label).say("/do " + json.dumps([{"type": "ask", "question": text}]))
-    found = waiting(ada)
+    found = waiting(ada, newest=True)
     assert [each["text"] for each in found["questions"]] == ["Second?", "First?"] and not waiting(bob)["total"]
-    assert waiting(ada, offset=1, limit=1) == {"questions": found["questions"][1:], "total": 2}
+    assert waiting(ada, limit=1) == waiting(ada, newest=True, offset=1)
+    assert waiting(ada, limit=1) == {"questions": found["questions"][1:], "total": 2}
     first = found["questions"][1]["id"]
     assert "not yours" in say(bob, f"/answer {first} mine")
     assert say(ada, f"/answer {first} blue sky") == "✓ Answered: blue sky"

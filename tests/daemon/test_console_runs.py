@@ -1,6 +1,6 @@
 import pytest
 
-from tests.agents.making import definition, llm
+from tests.agents.making import Author, definition, holding, llm, using
 from tests.support.site import after, task
 
 
@@ -70,3 +70,19 @@ def test_a_step_of_an_agent_shows_its_input_and_not_its_prompt(site, ada, model)
     run = ada.post(f"/api/agents/{agent['agentId']}/run?wait=30", json={"input": {"text": "Long."}}).json()["id"]
     values = get(ada, run, "values", node=agent["steps"][0]["stepId"])
     assert "Long." in values["input"]["text"] and "Short." in values["output"]["text"] and "brief" not in str(values)
+
+
+def test_the_workflow_of_another_users_private_agent_is_not_shown(site, ada, label):
+    author = Author(site, f"author-{label}")
+    tasks = [task("a", "data.value", {"each": ["recipe"]}, value="{{item}}"), task("b", "data.value", value=1)]
+    private = author.publish(definition(f"Inner {label}", "", holding(*tasks, output={"result": "{{b}}"})))
+    public = author.publish(definition(f"Outer {label}", "", using(private), visibility="public"))
+    run = ada.post(f"/api/agents/{public['agentId']}/run?wait=30").json()["id"]
+
+    def everything(browser, within="."):
+        nodes, states = get(browser, run, "graph", within=within), get(browser, run, "states", within=within)
+        for node, state in zip(nodes["nodes"], states["states"], strict=True):
+            yield node, get(browser, run, "values", node=node["id"])
+            yield from everything(browser, node["id"]) if state[4] else ()
+
+    assert ["recipe" in str(list(everything(browser))) for browser in (site.http, ada)] == [True, False]

@@ -5,6 +5,7 @@ import { session } from "./core/session.js";
 import { routes } from "./routes.js";
 import { offlineNotice, shell } from "./shell.js";
 import { signedOut } from "./signed-out.js";
+import { toast } from "./ui/overlays.js";
 import { errorState, loadingState } from "./ui/states.js";
 
 const show = (...nodes) => document.body.replaceChildren(offlineNotice, ...nodes);
@@ -18,12 +19,13 @@ function takeToken() {
   return token;
 }
 
-async function start(token) {
+/** `refusal` says why a link did not work. The browser may be signed in all the same. */
+async function start(token, refusal) {
   show(loadingState());
   try {
     Object.assign(session, await (token ? api.post("/api/session", { token }) : api.get("/api/session")));
   } catch (error) {
-    if (error.status === 401) return show(signedOut(token && error.message));
+    if (error.status === 401) return token ? start("", error.message) : show(signedOut(refusal));
     if (!error.isOutage) return show(errorState(error, () => start(token)));
     await connection.restored();
     return start(token);
@@ -37,6 +39,7 @@ async function start(token) {
   const frame = shell(signedIn.signal);
   show(frame.element);
   startRouter(routes, frame, signedIn.signal);
+  if (refusal) toast(`That link did not work, so you are still signed in as ${session.name}.`, "bad");
 }
 
 start(takeToken());

@@ -15,7 +15,8 @@ export function duration(ms) {
   if (ms < 1000) return `${Math.max(Math.round(ms), 0)} ms`;
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
   const minutes = Math.floor(ms / 60_000);
-  return minutes < 60 ? `${minutes} min ${Math.floor(ms / 1000) % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  const parts = minutes < 60 ? { min: minutes, s: Math.floor(ms / 1000) % 60 } : { h: Math.floor(minutes / 60), min: minutes % 60 };
+  return Object.entries(parts).flatMap(([unit, amount]) => (amount ? [amount, unit] : [])).join(" ");
 }
 
 export const dateTime = (when) =>

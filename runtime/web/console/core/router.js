@@ -14,7 +14,10 @@ export function navigate(address, { replace = false } = {}) {
 /** Keeps a page's state in the address without loading the page again. An empty value is removed. */
 export function setQuery(values) {
   const address = new URL(location);
-  for (const [name, value] of Object.entries(values)) address.searchParams[value ? "set" : "delete"](name, value || undefined);
+  for (const [name, value] of Object.entries(values)) {
+    if (value) address.searchParams.set(name, value);
+    else address.searchParams.delete(name);
+  }
   history.replaceState(null, "", address);
 }
 

@@ -14,7 +14,7 @@ class Waiting extends EventTarget {
 
   /** If it fails, what is known stays until the next look. */
   async refresh() {
-    Object.assign(this, await api.get("/api/questions", { query: { limit: 100 } }).catch(() => null));
+    Object.assign(this, await api.get("/api/questions", { query: { limit: 100, newest: true } }).catch(() => null));
     this.dispatchEvent(new Event("change"));
   }
 

@@ -3,7 +3,7 @@ import { h } from "../core/dom.js";
 import { count, number } from "../core/format.js";
 import { session } from "../core/session.js";
 import { loaded } from "../ui/states.js";
-import { badge, card, notice, pageHeader, stats } from "../ui/surfaces.js";
+import { badge, card, notice, pageHeader, stats, withCode } from "../ui/surfaces.js";
 
 const CHANNEL_TONES = { connected: "good", connecting: "info", degraded: "warn" };
 
@@ -30,13 +30,13 @@ function forOwner({ warnings, reachable, workers, backlog, active_runs: runs, ch
   const jobs = backlog.reduce((total, queue) => total + queue.jobs, 0);
   const queue = (each) => [each.queue, [each.needs, !each.served && "no worker serves it"], badge(count(each.jobs, "job"), each.served ? "info" : "bad")];
   return [
-    warnings.length ? warnings.map((warning) => notice("warn", warning)) : notice("good", "Everything is working."),
+    warnings.length ? warnings.map((warning) => notice("warn", withCode(warning))) : notice("good", "Everything is working."),
     stats({ Redis: store(reachable), Workers: number(workers.length), "Jobs waiting": number(jobs), "Unfinished runs": number(runs) }),
     h(
       "div.halves",
       part("Workers", workers.map(({ host, pid, queues }) => [host, [`process ${pid}`, `queues: ${queues.join(", ")}`], badge("running", "good")]), "None is running."),
       part("Queues", backlog.map(queue), "No job is waiting for a worker."),
-      channelsPart(channels, ["None is set up. Add one with ", h("code", "intentd channels add"), "."]),
+      channelsPart(channels, withCode("None is set up. Add one with `intentd channels add`.")),
       part("MCP servers", Object.entries(mcp).map(([name, state]) => [name, [state]]), "None is set up."),
       part("Breakers", breakers.map((name) => [name, ["It kept failing, so calls to it are held back."], badge("open", "bad")]), "All are closed: nothing keeps failing."),
       part("Models", models.map((name, index) => [name, [], badge(index ? "fallback" : "first choice")]), "None is set up, so only what needs no model works."),

@@ -10,7 +10,7 @@ import { badge, pageHeader, table } from "../ui/surfaces.js";
 
 export default function ({ signal }) {
   let q = "";
-  const input = h("input.grow", { "aria-label": "Something to remember", placeholder: "I take my tea black", required: true, maxlength: 2000 });
+  const input = h("input.grow", { "aria-label": "Something to remember", placeholder: "Something to remember", required: true, maxlength: 2000 });
 
   async function remember() {
     await perform({ type: "memory.remember", text: input.value });

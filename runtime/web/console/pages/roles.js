@@ -5,7 +5,7 @@ import { button, form, searchBox } from "../ui/controls.js";
 import { paged } from "../ui/paged.js";
 import { prose } from "../ui/prose.js";
 import { emptyState } from "../ui/states.js";
-import { badge, card, pageHeader, valueBlock } from "../ui/surfaces.js";
+import { badge, card, pageHeader, valueBlock, withCode } from "../ui/surfaces.js";
 
 function outcome({ role, model_calls: calls, intents, reply }) {
   const part = (title, ...content) => h("section.stack.tight", { "aria-label": title }, h("h3", title), content);
@@ -36,7 +36,7 @@ export default async function ({ signal }) {
     return h(
       "article.card.stack.tight",
       h("header.row", h("h2.grow.clip", `/${name}`), button("Try", { icon: "play", kind: "quiet", "aria-label": `Try /${name}`, onclick: pick })),
-      h("p.muted.grow", description),
+      h("p.muted.grow", withCode(description)),
       tools.length > 0 && h("small", `Tools: ${tools.join(", ")}`),
       h("div.row.wrap", usesModel ? badge("uses a model", "info") : badge("no model"), !routed && badge("command only"), events.map((each) => badge(`on ${each}`))),
     );

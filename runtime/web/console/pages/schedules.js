@@ -1,6 +1,6 @@
 import { api } from "../core/api.js";
 import { h } from "../core/dom.js";
-import { ago, count, dateTime } from "../core/format.js";
+import { ago, count, dateTime, duration } from "../core/format.js";
 import { button } from "../ui/controls.js";
 import { confirmed } from "../ui/overlays.js";
 import { paged } from "../ui/paged.js";
@@ -8,7 +8,7 @@ import { perform } from "../ui/perform.js";
 import { emptyState } from "../ui/states.js";
 import { badge, pageHeader, table } from "../ui/surfaces.js";
 
-const titleOf = ({ name, text, kind }) => name || text || `Unnamed ${kind}`;
+const titleOf = ({ name, text, kind, seconds }) => name || text || (seconds ? `${duration(seconds * 1000)} ${kind}` : `Unnamed ${kind}`);
 
 function about(schedule) {
   const { repeats, until, channel, run, failures } = schedule;
@@ -28,7 +28,7 @@ export default function ({ signal }) {
     const toggle = () => change({ type: "schedule.change", id, action: paused ? "resume" : "pause" });
     return h(
       "div.row.actions",
-      button(paused ? "Resume" : "Pause", { icon: paused ? "play" : "pause", onclick: toggle }),
+      button(paused ? "Resume" : "Pause", { icon: paused ? "play" : "pause", "data-key": id, onclick: toggle }),
       button("Cancel", { kind: "danger", onclick: cancel }),
     );
   }

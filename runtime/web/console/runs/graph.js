@@ -108,7 +108,7 @@ export function runGraph({ run, signal, onchange }) {
   const failed = (error) => signal.aborted || toast(error.message, "bad");
 
   async function look() {
-    await (root.latest ? level.update() : root.load());
+    await (root.latest ? Promise.all([level.update(), level.parent?.update()]) : root.load());
     if (element.contains(stage)) update();
     else {
       fill(element, parts);

@@ -31,7 +31,8 @@ export function inspector({ run, signal, onselect, onopen }) {
     const node = level.nodes[level.selected] ?? level.holder;
     const isSelected = level.selected >= 0;
     const subject = node ?? level.latest.run;
-    const key = JSON.stringify([node?.id, isSelected, subject.status, subject.ended, node?.size, node || level.isOver]);
+    const failed = node ? [] : level.nodes.filter((each) => each.status === "failed");
+    const key = JSON.stringify([failed.length, node?.id, isSelected, subject.status, subject.ended, node?.size, node || level.isOver]);
     if (key === shown) return;
     shown = key;
     const load = () => api.get(path`/api/runs/${run}/values`, { query: { node: node?.id }, signal });
@@ -43,6 +44,7 @@ export function inspector({ run, signal, onselect, onopen }) {
         node && h("div.row.wrap", statusBadge(node.status), node.ended && h("small", level.elapsed(node)), h("code.clip", node.id)),
         h("small", isSelected ? subtitle({ ...node, size: null }) : "Choose a task to see its own values."),
       ),
+      failed.length > 0 && notice("bad", `“${failed[0].name}”${failed.length > 1 ? ` and ${count(failed.length - 1, "other task")}` : ""} failed.`),
       isSelected && node.size > 0 && button(`Open ${count(node.size, node.kind === "each" ? "item" : "task")}`, { icon: "layers", onclick: () => onopen(level.selected) }),
       loaded({ load, render: values, signal }),
     );

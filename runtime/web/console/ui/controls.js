@@ -112,7 +112,7 @@ export function pager({ offset, limit, total }, onpage) {
     "nav.pager",
     { "aria-label": "Pages" },
     h("span.muted", `${number(Math.min(offset + 1, total))}–${number(Math.min(offset + limit, total))} of ${number(total)}`),
-    button("Previous", { icon: "left", disabled: !offset, onclick: () => onpage(Math.max(offset - limit, 0)) }),
-    button(["Next", icon("right")], { disabled: offset + limit >= total, onclick: () => onpage(offset + limit) }),
+    button("Previous", { icon: "left", "data-key": "previous", disabled: !offset, onclick: () => onpage(Math.max(offset - limit, 0)) }),
+    button(["Next", icon("right")], { "data-key": "next", disabled: offset + limit >= total, onclick: () => onpage(offset + limit) }),
   );
 }

@@ -4,7 +4,7 @@ import { waiting } from "../core/waiting.js";
 import { button, form } from "./controls.js";
 import { paged } from "./paged.js";
 import { prose } from "./prose.js";
-import { badge } from "./surfaces.js";
+import { badge, withCode } from "./surfaces.js";
 
 const KINDS = { approval: ["Approval", "warn"], uncertain: ["Outcome unknown", "bad"], question: ["Question", "info"] };
 const VERDICTS = { yes: "Approve", no: "Decline" };
@@ -21,7 +21,7 @@ function answerForm(answer) {
   return form({ class: "row", onsubmit: () => answer(input.value) }, input, button("Answer", { kind: "primary", type: "submit" }));
 }
 
-/** The text is shown exactly as it is stored: Markdown could hide a part of what is being approved. */
+/** The text is not read as Markdown, which could hide a part of what is being approved. */
 function questionCard(question, answer) {
   const { kind, text, choices, asked, expires, channel, requester, run, task, answerable } = question;
   return h(
@@ -30,11 +30,11 @@ function questionCard(question, answer) {
     h(
       "header.row.wrap",
       badge(...KINDS[kind]),
-      h("small.grow", "Asked ", ago(asked), channel && ` on ${channel}`, expires && [", expires ", ago(expires)]),
+      h("small", "Asked ", ago(asked), channel && ` on ${channel}`, expires && [", expires ", ago(expires)]),
       run && h("a", { href: `/runs/${run}` }, `Run ${run}`, task && `, task ${task}`),
     ),
-    requester && h("p.muted.plain-text", `For ${requester}`),
-    h(kind === "question" ? "p.plain-text" : "pre.whole", text),
+    requester && h("p.muted.plain-text", withCode(`For ${requester}`)),
+    h("p.plain-text", withCode(text)),
     !answerable ? h("p.muted", "Someone else has to answer this.") : choices.length ? choiceButtons(question, answer) : answerForm(answer),
   );
 }

@@ -15,12 +15,23 @@ export function errorState(error, retry) {
   return element;
 }
 
+/** The focus goes back to the same element, or to one with its address or `data-key`, or else to the container. */
+function keepingFocus(container, redraw) {
+  const focused = document.activeElement;
+  const wasInside = container.contains(focused);
+  redraw();
+  if (!wasInside) return;
+  const key = (element) => element.dataset.key ?? element.href ?? element;
+  const successor = [...container.querySelectorAll("a, button:enabled, input")].find((each) => key(each) === key(focused));
+  (successor ?? container).focus({ preventScroll: true });
+}
+
 /**
  * An element that shows `render(await load())`, with the states of loading and failure, and waits out an outage.
  * Its `refresh()` loads again, as does `every` so many milliseconds. It is drawn again only if the data changed.
  */
 export function loaded({ load, render, signal, every }) {
-  const element = h("div.stack", loadingState());
+  const element = h("div.stack.loaded", { tabindex: -1 }, loadingState());
   let latest = 0;
   let shown;
   element.refresh = async () => {
@@ -30,9 +41,7 @@ export function loaded({ load, render, signal, every }) {
       const text = JSON.stringify(data);
       if (mine !== latest || text === shown) return;
       shown = text;
-      const focused = document.activeElement;
-      fill(element, render(data));
-      if (element.contains(focused)) focused.focus({ preventScroll: true });
+      keepingFocus(element, () => fill(element, render(data)));
     } catch (error) {
       if (signal.aborted || mine !== latest) return;
       if (error.status === undefined) reportError(error);

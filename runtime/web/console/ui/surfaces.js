@@ -10,6 +10,9 @@ export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 /** For the status of a run or a task. */
 export const statusBadge = (status) => h(`span.badge.status.${toneOf(status)}`, { "data-status": status }, status);
 
+/** Text in which what stands between backticks is code. Nothing else of it is changed. */
+export const withCode = (text) => text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+
 export const notice = (tone, ...content) =>
   h(`div.notice.${tone}`, { role: tone === "bad" ? "alert" : null }, icon(tone === "good" ? "check" : "alert"), h("div.grow", content));
 
