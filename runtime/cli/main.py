@@ -1,8 +1,9 @@
 """The commands and their flags. Each imports what it needs only when it runs."""
 
 import sys
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -322,6 +323,7 @@ def skip(run: str) -> None:
 
 
 def main() -> None:
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="replace")  # a ✓ must not crash an ASCII terminal
     try:
         app(prog_name="intentd")
     except SetupError as error:

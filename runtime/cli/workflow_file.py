@@ -24,6 +24,8 @@ def read_workflow(path: Path) -> Any:
         raise SetupError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > _LARGEST_BYTES:
         raise SetupError(f"{path} is larger than 16 MB, the limit for such a file.")
+    if not data.strip():
+        raise SetupError(f"{path} is empty.")
     try:
         if path.suffix.lower() == ".json":
             return json.loads(data, object_pairs_hook=_without_repeats)
