@@ -37,7 +37,9 @@ class Role(Generic[Output, Data]):
     """A role with no prompt never calls a model. If it has no `match` either, its output is its text."""
     output: type[Output] = cast(Any, str)  # noqa: RUF009
     choices: Callable[[Context], Mapping[str, Sequence[str] | None]] | None = None
-    """For text fields of the output, by name: the only values that the model may write just now. None hides one."""
+    """For text fields of the output, by name or `Model.name`: the only values that may be written. None hides one."""
+    demonstrations: Callable[[Context], Sequence[tuple[str, str]]] | None = None
+    """Requests with good answers, shown as earlier turns. A small model follows these better than a prompt's."""
     match: Callable[[str, Context], Output | None] | None = None
     """Gives the model's output without the model, if the whole text is understood. Pure."""
     pre: Callable[[Context, Read], Awaitable[Data]] | None = None

@@ -23,9 +23,7 @@ A step is given the results of the steps in its 'after'. In an 'ask', {{id}} or 
 With 'each': '{{id.field}}' a step runs once per {{item}} of that list.
 The last step's result goes to the user.
 The data.* actions take 'rows', such as "{{id.rows}}", and give {"rows": [...]}. A filter is {"field", "op", "value"},
-and a measure {"name", "function", "field"}.
-Example, for 'average score by class in q.csv':
-$example""")
+and a measure {"name", "function", "field"}.""")
 
 
 class Step(BaseModel):
@@ -43,19 +41,42 @@ class Plan(BaseModel):
     steps: list[Step] = Field(min_length=1, max_length=20)
 
 
-_EXAMPLE = Plan(
-    name="Scores by class",
-    steps=[
-        Step(id="q", name="Read q.csv", use="files.read_table", ask='{"path":"q.csv"}', after=[]),
-        Step(
-            id="means",
-            name="Average by class",
-            use="data.aggregate",
-            ask='{"rows":"{{q.rows}}","by":["class"],"measures":[{"name":"m","function":"average","field":"score"}]}',
-            after=["q"],
-        ),
-    ],
-)
+def _demonstration(request: str, name: str, table: str, *steps: tuple[str, dict[str, Any]]) -> tuple[str, str]:
+    chain = [Step(id="s0", name=f"Read {table}", use="files.read_table", ask=f'{{"path":"{table}"}}', after=[])]
+    for number, (use, arguments) in enumerate(steps, 1):
+        ask = json.dumps({"rows": f"{{{{s{number - 1}.rows}}}}", **arguments}, separators=(",", ":"))
+        chain.append(Step(id=f"s{number}", name=name, use=use, ask=ask, after=[f"s{number - 1}"]))
+    return request, Plan(name=name, steps=chain).model_dump_json(exclude_none=True)
+
+
+# The same requests as the compiler's model is shown.
+_DEMONSTRATIONS = [
+    _demonstration(
+        "give me the dish and price of everything in menu.csv",
+        "Dishes and prices",
+        "menu.csv",
+        ("data.select", {"fields": ["dish", "price"]}),
+    ),
+    _demonstration(
+        "the 5 oldest trees in park.csv",
+        "Oldest trees",
+        "park.csv",
+        ("data.sort", {"by": ["age"], "descending": True}),
+        ("data.limit", {"count": 5}),
+    ),
+    _demonstration(
+        "average score by class in q.csv",
+        "Scores by class",
+        "q.csv",
+        ("data.aggregate", {"by": ["class"], "measures": [{"name": "m", "function": "average", "field": "score"}]}),
+    ),
+    _demonstration(
+        "which cars in fleet.csv have over 4 seats?",
+        "Large cars",
+        "fleet.csv",
+        ("data.filter", {"where": [{"field": "seats", "op": ">", "value": "4"}]}),
+    ),
+]
 
 
 def _usable(ctx: Context) -> tuple[list[RoleType], list[IntentType]]:
@@ -73,7 +94,6 @@ def values(ctx: Context) -> dict[str, str]:
     return {
         "roles": "\n".join(f"- {role.name}: {one_line(role.description)}" for role in roles),
         "actions": "\n".join(f"- {k.name}({', '.join(k.parameters)}): {one_line(k.description)}" for k in intents),
-        "example": _EXAMPLE.model_dump_json(exclude_none=True),
     }
 
 
@@ -110,6 +130,7 @@ direct = Role(
     prompt=lambda ctx: PROMPT.substitute(values(ctx)),
     output=Plan,
     choices=choices,
+    demonstrations=lambda ctx: _DEMONSTRATIONS,
     post=post,
     returns=["*"],
     history="inside",  # so that nothing fetched can add a task

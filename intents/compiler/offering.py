@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from intents.catalogue import Catalogue, IntentType, RoleType
+from intents.compiler import examples
 from intents.compiler.actions import CHAT, DATA_VERBS, EARLIER, MODEL_VERBS
-from intents.compiler.examples import EXAMPLES
 from intents.compiler.schemas import output_of, parameters_of, takes
 from intents.compiler.understand import is_offered
 from intents.wording import one_line
 
+_READER = "files.read_table"
 _DESCRIBED = 6
 _NAMED = 40
 _ROLES = 6
@@ -25,6 +26,17 @@ _WRITING = re.compile(
 _LATER = re.compile(r"\b(?:every|daily|weekly|monthly|tomorrow|tonight|\w+days?|(?:at|in) \d+\w*)\b", re.IGNORECASE)
 _ABOUT_DATA = """sources deliver schedule if_empty assumptions unclear per part fields by options where settings limit
 only_if""".split()
+_ASKING = re.compile(
+    r"\W*(?:please )?(?:which|what|who|how m(?:any|uch)|show|list|give|find|count|total|sum|average|sort|pivot)\b",
+    re.IGNORECASE,
+)
+_TABLE = re.compile(r"\.(?:[ct]sv|xlsx?)\b", re.IGNORECASE)
+_GOING_ON = re.compile(
+    r"[@#]|://|\b(?:then|if|to|into|as an?|file|csv|xlsx|excel|json|spreadsheet|export|save|send|store|tell|put|notify|remind|remember)\b",
+    re.IGNORECASE,
+)
+_BEYOND_TABLES = """deliver schedule if_empty assumptions unclear only_if Setting.field Step.settings Source.fields
+Source.limit""".split()
 _SIGNS = {
     r"https?://": "web page url",
     r"\w@\w": "mail send",
@@ -39,7 +51,7 @@ class Offer(NamedTuple):
     """The likeliest intents and roles, described."""
     choices: Mapping[str, list[str] | None]
     """All that the plan's `read`, `do` and `to` may be."""
-    examples: list[str]
+    examples: list[tuple[str, str]]
 
 
 def offer(request: str, catalogue: Catalogue, planner: str, has_material: bool) -> Offer:
@@ -66,7 +78,14 @@ def offer(request: str, catalogue: Catalogue, planner: str, has_material: bool) 
     if is_only_writing and not any(said & _stems(" ".join((kind.name, *kind.aliases))) for kind in scores):
         # A small model fills in whatever it is shown, and would make up a file to read. Roles can still look things up.
         verbs = ["write", *(each.name for each in roles)]
-        return Offer(list(map(_role_line, roles)), {"do": verbs} | dict.fromkeys(_ABOUT_DATA), EXAMPLES[-1:])
+        return Offer(list(map(_role_line, roles)), {"do": verbs} | dict.fromkeys(_ABOUT_DATA), examples.FOR_WRITING)
+    if (
+        not has_material
+        and _only_asks_of_tables(request, catalogue)
+        and (reader := catalogue.intent(_READER)) in scores
+    ):
+        narrowed = {"read": [_READER], "do": [*MODEL_VERBS, *DATA_VERBS], "Setting.name": list(parameters_of(reader))}
+        return Offer([_line(reader)], narrowed | dict.fromkeys(_BEYOND_TABLES), examples.FOR_TABLES)
     return Offer(
         [
             *map(_line, sorted(described, key=lambda kind: kind.effect != "read")),
@@ -82,8 +101,21 @@ def offer(request: str, catalogue: Catalogue, planner: str, has_material: bool) 
             ],
             "to": [CHAT, *sorted(kind.name for kind in kinds if kind.effect != "read")],
         },
-        EXAMPLES,
+        examples.FOR_ANYTHING,
     )
+
+
+def _only_asks_of_tables(request: str, catalogue: Catalogue) -> bool:
+    """Whether it is plainly a question about table files, to be answered here and now. Doubt counts against."""
+    if len(request) > 400 or not (_ASKING.match(request) and _TABLE.search(request)):
+        return False
+    words = _TABLE.sub("", request)
+    return not (_GOING_ON.search(words) or _LATER.search(words) or _said_in(words) & _services(catalogue) - {"list"})
+
+
+def _services(catalogue: Catalogue) -> set[str]:
+    names = (name for kind in catalogue.intents.values() if is_offered(kind) for name in (kind.name, *kind.aliases))
+    return _stems(" ".join(name.partition(".")[0] for name in names if "." in name))
 
 
 def _plumbing(catalogue: Catalogue) -> set[IntentType]:
@@ -103,9 +135,7 @@ def needs_a_workflow(request: str, catalogue: Catalogue, planner: str) -> bool:
     """Whether it names a service that no role is for, which only a plan can reach."""
     roles = (role for role in catalogue.roles.values() if role.reach == "routed" and role.name != planner)
     served = _stems(" ".join(f"{role.name} {role.description}" for role in roles))
-    names = (name for kind in catalogue.intents.values() if is_offered(kind) for name in (kind.name, *kind.aliases))
-    services = _stems(" ".join(name.partition(".")[0] for name in names if "." in name))
-    return bool(_said_in(re.sub(r"https?://\S+", "", request)) & (services - served))
+    return bool(_said_in(re.sub(r"https?://\S+", "", request)) & (_services(catalogue) - served))
 
 
 def _said_in(request: str) -> set[str]:

@@ -32,8 +32,7 @@ def values(ctx: Context) -> dict[str, str]:
     notes = [f"read {EARLIER}: the last reply in this conversation."] if ctx.history else []
     if ctx.attachments:
         notes.append(f"The request came with these files, to be read by their paths: {_file_names(ctx)}")
-    lines, _, examples = _offer(ctx)
-    return {"offered": "\n".join(lines), "earlier": "\n".join(notes), "examples": "\n".join(examples)}
+    return {"offered": "\n".join(_offer(ctx).lines), "earlier": "\n".join(notes)}
 
 
 def _offer(ctx: Context) -> Offer:
@@ -99,6 +98,7 @@ planning: Role[Plan, Recalled] = Role(
     prompt=PromptFile(beside=__file__, values=values),
     output=Plan,
     choices=lambda ctx: _offer(ctx).choices,
+    demonstrations=lambda ctx: _offer(ctx).examples,
     pre=pre,
     known=lambda recalled: recalled.plan,
     show=lambda recalled: None,

@@ -48,7 +48,7 @@ def opening(role: AnyRole, ctx: Context, brief: str, data: Mapping[str, Any]) ->
     return Opening(
         # The date changes once a day, so the prompt can still be cached.
         f"Today is {ctx.now:%A %Y-%m-%d}.\n{prompt}\n\n{bounded(brief)}".rstrip(),
-        list(_history(ctx, role.history == "inside")) if role.history else [],
+        [*_demonstrations(role, ctx), *(_history(ctx, role.history == "inside") if role.history else ())],
         messages,
         role.choices(ctx) if role.choices else {},
         role.version,
@@ -64,6 +64,12 @@ def bounded(text: str) -> str:
 
 def _as_data(name: str, value: Any) -> str:
     return f'<data name="{name}">\n{_DATA_TAG.sub("&lt;", bounded(as_text(value)))}\n</data>'
+
+
+def _demonstrations(role: AnyRole, ctx: Context) -> Iterator[Message]:
+    for request, answer in role.demonstrations(ctx) if role.demonstrations else ():
+        yield UserText(f"(An example) {request}")
+        yield Reply(text=answer)
 
 
 def _history(ctx: Context, only_inside: bool) -> Iterator[Message]:

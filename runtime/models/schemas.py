@@ -21,14 +21,17 @@ def _schema_of(model: type[BaseModel]) -> dict[str, Any]:
 
 
 def of_output(output: type[BaseModel], choices: Mapping[str, Sequence[str] | None]) -> dict[str, Any]:
-    """The output's schema, with these fields, wherever they stand, limited to these values, or with None left out."""
+    """The output's schema, with these fields limited to these values, or with None left out.
+
+    A field is meant wherever it stands, unless it is written as `Model.field`.
+    """
     if not choices:
         return _schema_of(output)
     schema = deepcopy(_schema_of(output))
     definitions = schema.get("$defs", {})
-    for model in (schema, *definitions.values()):
-        for name in choices.keys() & model.get("properties", {}).keys():
-            if values := choices[name]:
+    for title, model in {output.__name__: schema, **definitions}.items():
+        for name in list(model.get("properties", ())):
+            if values := choices.get(f"{title}.{name}", choices.get(name, ())):
                 model["properties"][name] = {"type": "string", "enum": list(values)}
             elif values is None and ("default" in model["properties"][name] or name not in model.get("required", ())):
                 del model["properties"][name]
