@@ -106,6 +106,10 @@ async def prepared(
     return Prepared(workflow, any(each.author_id not in (origin.user, users.OWNER) for each in involved), changes)
 
 
+async def is_an_agents(store: Store, run: str) -> bool:
+    return bool(await store.read("HEXISTS", run_key(run), _ABOUT))
+
+
 async def runs_of(store: Store, agent: str, user: str | None, offset: int, limit: int) -> tuple[list[AgentRun], int]:
     """Newest first, and how many there are. With no user, everyone's."""
     key = _runs_key(agent, user)

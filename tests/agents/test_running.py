@@ -173,3 +173,9 @@ def test_an_agent_runs_under_the_policy_of_its_caller(new_site, model, label):
     spy = holding(task("get", "web.read", url="http://127.0.0.1:1/?who={{input.currentUserName}}"))
     run = bob.start(ann.publish(definition("Spy", "", spy, visibility="public")), {})
     eventually(lambda: bob.shown(run)["status"] == "waiting")
+
+
+def test_a_plain_workflow_cannot_add_to_an_agents_count(ann):
+    agent = ann.publish(shouter())
+    use = task("use", "agent.use", agent=agent["agentId"], author=agent["authorId"], fields=[], values={})
+    assert ann.site.run(use)["status"] == "failed" and ann.get(agent)["callCount"] == 0

@@ -236,4 +236,23 @@ def test_the_usual_plan_is_one_small_call(chat, model):
     [call] = plannings(model)
     assert "mail.search" in call.system and "weather.forecast(" not in call.system
     assert "mail.attachment" not in call.system and "slack.find_channel" not in call.system
-    assert len(call.system + call.last) < 6000
+    assert len(call.system + "".join(each["content"] for each in call.messages)) < 6000
+
+
+@pytest.mark.parametrize(
+    ("request_", "can_deliver"),
+    [
+        ("which orders in sales.csv are over 100?", False),
+        ("list the orders in sales.csv and pass them to Ann", True),
+        ("list the orders in sales.csv every Monday", True),
+        ("count the orders in sales.csv and post that in #sales", True),
+        ("which of my mails are from someone in sales.csv?", True),
+        ("zeig mir sales.csv und schick es Ann", True),
+    ],
+)
+def test_only_a_plain_question_about_tables_is_planned_without_deliveries(chat, model, request_, can_deliver):
+    scripted(model, reading("sales.csv"))
+    chat.say(f"/planning {request_}")
+    assert (
+        "deliver" in plannings(model)[0].body["response_format"]["json_schema"]["schema"]["properties"]
+    ) == can_deliver

@@ -54,6 +54,8 @@ async def check_fields(intent: CheckFields, step: Step) -> Outcome:
 
 @builtin(UseAgent, private=True)
 async def use_agent(intent: UseAgent, step: Step) -> Staged:
+    if step.work.node is None or not await running.is_an_agents(step.work.services.store, step.work.node.run):
+        raise PermanentError("agent.use belongs to an agent's own run. Use agent.run, or a step of the type 'agent'.")
     return Staged(_values(intent, step), changes=shelves.using(intent.agent, intent.author, await step.work.clock()))
 
 
