@@ -32,7 +32,8 @@ _ASKING = re.compile(
 )
 _TABLE = re.compile(r"\.(?:[ct]sv|xlsx?)\b", re.IGNORECASE)
 _GOING_ON = re.compile(
-    r"[@#]|://|\b(?:then|if|to|into|as an?|file|csv|xlsx|excel|json|spreadsheet|export|save|send|store|tell|put|notify|remind|remember)\b",
+    r"[@#]|://|\b(?:then|if|to|into|as an?|file|csv|xlsx|excel|json|spreadsheet"
+    r"|export|save|send|store|tell|put|notify|remind|remember)\b",
     re.IGNORECASE,
 )
 _BEYOND_TABLES = """deliver schedule if_empty assumptions unclear only_if Setting.field Step.settings Source.fields

@@ -253,6 +253,5 @@ def test_the_usual_plan_is_one_small_call(chat, model):
 def test_only_a_plain_question_about_tables_is_planned_without_deliveries(chat, model, request_, can_deliver):
     scripted(model, reading("sales.csv"))
     chat.say(f"/planning {request_}")
-    assert (
-        "deliver" in plannings(model)[0].body["response_format"]["json_schema"]["schema"]["properties"]
-    ) == can_deliver
+    schema = plannings(model)[0].body["response_format"]["json_schema"]["schema"]
+    assert ("deliver" in schema["properties"]) == can_deliver
