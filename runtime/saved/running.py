@@ -52,6 +52,7 @@ class AgentRun(Camel):
     version: int | None
     name: str
     started_by: str
+    started_by_name: str
     status: views.RunStatus
     started_at: datetime
     ended_at: datetime | None
@@ -136,6 +137,7 @@ async def shown(store: Store, run: str) -> AgentRun | None:
         version=about.get("version"),
         name=view.name,
         started_by=view.user,
+        started_by_name=(await users.names_of(store, [view.user]))[view.user],
         status=view.status,
         started_at=records.instant(view.began),
         ended_at=records.instant(view.ended) if view.ended else None,

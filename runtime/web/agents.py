@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, model_validator
 from intents import limits
 from intents.agents.definition import AgentId, Definition, SavedAgent, Status
 from intents.agents.fields import Camel
-from intents.agents.wiring import Wiring
+from intents.agents.wiring import Wiring, wire
 from runtime.library.names import role_name
 from runtime.saved import editing, files, records, shelves
 from runtime.services import Services
@@ -142,6 +142,14 @@ def add_routes(router: APIRouter, services: Services) -> None:
             wanted = range(latest, 0, -1)[offset : offset + limit]
             found = await asyncio.gather(*(records.visible(store, agent, reader, each) for each in wanted))
         return answer(Versions(versions=[each for each in found if each], total=latest))
+
+    @router.get("/api/agents/{agent}/wiring", response_model=Wiring)
+    async def show_wiring(request: Request, agent: str, version: Version = None, user: Label | None = None) -> Response:
+        """Where each of its fields comes from when it runs, even if a step's agent is private or has been deleted."""
+        async with promptly():
+            found = await records.found(store, agent, caller_of(request).speaking_as(user), version)
+            used = await records.used_by(store, found, None, found.agent_id)
+        return answer(await asyncio.to_thread(wire, found, used))
 
     @router.get("/api/agents/{agent}/export", response_model=files.AgentFile)
     async def export_agent(

@@ -8,6 +8,8 @@ from uuid import uuid4
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.agents.making import Author
+
 FLAGS = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync".split()
 PATIENCE_MS = 15_000
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
@@ -68,6 +70,12 @@ def sign_in(new_page):
 @pytest.fixture
 def member():
     return f"ada-{uuid4().hex[:8]}"
+
+
+@pytest.fixture
+def author(site, member):
+    """Calls the agents' routes as `member`."""
+    return Author(site, member)
 
 
 @pytest.fixture
