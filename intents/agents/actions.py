@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from intents import limits
 from intents.agents.definition import AgentId, SavedAgent
 from intents.agents.fields import FieldSpec
 from intents.base import Intent, Value
@@ -33,7 +34,7 @@ class CheckFields(Intent):
     """Check values against a list of fields, and output them with their types and defaults."""
 
     type: Literal["agent.fields"] = "agent.fields"
-    fields: tuple[dict[str, Any], ...]
+    fields: tuple[dict[str, Any], ...] = Field(max_length=limits.AGENT_FIELDS)
     values: Any
     questions: dict[str, str] = Field(default_factory=dict, description="By field: what to ask if it has no value")
     is_result: bool = Field(default=False, description="The values may be the only field's value, or hold more")
@@ -56,11 +57,15 @@ class PromptModel(CheckFields):
 
     type: Literal["agent.llm"] = "agent.llm"  # type: ignore[assignment]
     prompt: str
-    outputs: tuple[dict[str, Any], ...]
+    outputs: tuple[dict[str, Any], ...] = Field(max_length=limits.AGENT_FIELDS)
 
     @property
     def output_specs(self) -> list[FieldSpec]:
         return _specs(self.outputs)
+
+
+IN_PLAIN_WORDS = {"agent.fields": "checks fields", "agent.use": "checks fields", "agent.llm": "asks a model"}
+"""The tasks that an agent compiles to, for people who never wrote them."""
 
 
 def _specs(fields: tuple[dict[str, Any], ...]) -> list[FieldSpec]:

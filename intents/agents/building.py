@@ -3,8 +3,11 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import Field
+
 from intents.agents.building_sketches import Changes, Design, Summary
 from intents.agents.definition import Definition, Visibility
+from intents.agents.differences import changed_parts, parts_of
 from intents.agents.fields import Camel
 from intents.base import Intent, Value
 
@@ -42,14 +45,26 @@ class Building(Camel):
     """Of questions, since the summary was last shown."""
     draft: Definition | None = None
     revision: int = 0
-    """Counts the changes to the draft."""
+    """Rises with each change to the draft."""
+    by_hand: dict[str, datetime] = Field(default_factory=dict)
+    """When each part of the draft was last changed other than by a message."""
     agent_id: str | None = None
+    basis: str = ""
+    """A digest of that agent as it was when the draft last followed it."""
     outside: bool = False
 
     def with_draft(self, draft: Definition) -> "Building":
         if self.draft is not None and self.draft.model_dump() == draft.model_dump():
             return self
         return self.model_copy(update={"draft": draft, "revision": self.revision + 1, "stage": "editing"})
+
+    def edited_by_hand(self, draft: Definition, now: datetime) -> "Building":
+        times, parts = self.by_hand | dict.fromkeys(changed_parts(self.draft, draft), now), parts_of(draft)
+        return self.with_draft(draft).model_copy(update={"by_hand": {p: at for p, at in times.items() if p in parts}})
+
+    def overwritten_by(self, draft: Definition, since: datetime) -> list[str]:
+        """The parts that were changed by hand after a message was sent, and that its draft would change again."""
+        return [part for part in changed_parts(self.draft, draft) if self.by_hand.get(part, since) > since]
 
 
 class ReadBuilding(Intent):
@@ -120,4 +135,6 @@ class SaveDraft(Answering):
 
     type: Literal["builder.save"] = "builder.save"
     publish: bool = False
+    replace: bool = False
+    """Even if the agent has been changed elsewhere."""
     visibility: Visibility | None = None

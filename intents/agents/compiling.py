@@ -3,13 +3,13 @@
 The tasks that are added have ids that start with '_' and their depth, so that they hide no step and no outer one.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
 from intents import limits
 from intents.agents import held
-from intents.agents.definition import AgentStep, Definition, LlmStep, Step, Used
+from intents.agents.definition import AgentStep, Definition, LlmStep, SavedAgent, Step, Used, WorkflowStep
 from intents.agents.fields import FieldSpec
 from intents.agents.wiring import CONTEXT, Link, Wired, wire
 from intents.errors import InvalidWorkflowError
@@ -32,6 +32,22 @@ def input_node(step: Step) -> str:
 
 def asking_task(step: str, depth: int = 0) -> str:
     return f"_{depth}_ask_{step}"
+
+
+def held_workflows(
+    definition: Definition, used: Used, within: str = "", depth: int = 1
+) -> Iterator[tuple[SavedAgent, str]]:
+    """Each workflow of an agent that it uses: that agent, and how the paths of the workflow's tasks start."""
+    for step in definition.steps:
+        if isinstance(step, AgentStep):
+            agent, path = used[step.agent_id, step.agent_version], f"{within}{step.step_id}/"
+            holders = (each for each in agent.steps if isinstance(each, WorkflowStep))
+            yield from ((agent, f"{path}{each.step_id}/{_holding_task(depth + 1)}/") for each in holders)
+            yield from held_workflows(agent, used, path, depth + 1)
+
+
+def _holding_task(depth: int) -> str:
+    return f"_{depth}_do"
 
 
 class _Compiler:
@@ -79,7 +95,7 @@ class _Compiler:
             arguments |= {"agent": agent.agent_id, "author": agent.author_id}
             first = first.model_copy(update={"intent": "agent.use", "args": arguments})
             return Task(id=step.step_id, name=wired.title, workflow=self.graph(agent, first.id, depth, [first]))
-        work = Task(id=f"_{depth}_do", name=wired.title, workflow=held.embedded(step, first.id))
+        work = Task(id=_holding_task(depth), name=wired.title, workflow=held.embedded(step, first.id))
         result = {"fields": _written(wired.outputs), "values": pointing(work.id), "is_result": True}
         last = Task(id=f"_{depth}_out", name="Check the result", intent="agent.fields", args=result)
         return Task(id=step.step_id, name=wired.title, workflow=_chain([first, work, last]))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
 from intents import limits
-from intents.agents.fields import Camel, FieldName, Schema
+from intents.agents.fields import Authored, FieldName, Schema
 
 Visibility = Literal["private", "public"]
 Status = Literal["draft", "published"]
@@ -25,13 +25,13 @@ def _as_resolution(given: Any) -> Any:
     return given
 
 
-class Resolution(Camel):
+class Resolution(Authored):
     strategy: Literal["default", "ask"]
     value: Any = None
     question: str = Field(default="", max_length=500)
 
 
-class _Step(Camel):
+class _Step(Authored):
     step_id: StepId
     order: int = 0
     name: str = Field(default="", max_length=80)
@@ -69,7 +69,7 @@ class WorkflowStep(_Step):
 Step = Annotated[LlmStep | AgentStep | WorkflowStep, Field(discriminator="type")]
 
 
-class Definition(Camel):
+class Definition(Authored):
     """Only its shape is sure. `wiring.faults` decides whether it can run."""
 
     name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
@@ -87,13 +87,11 @@ class Definition(Camel):
     def _with_ids(cls, steps: Any) -> Any:
         if not isinstance(steps, list) or len(steps) > limits.AGENT_STEPS:
             return steps
-        taken = [step.get("stepId") or step.get("step_id") for step in steps if isinstance(step, dict)]
+        taken = [step.get("stepId", step.get("step_id")) if isinstance(step, dict) else None for step in steps]
         free = (name for number in range(1, 2 * len(steps) + 1) if (name := f"step{number}") not in taken)
         return [
-            step | {"stepId": next(free)}
-            if isinstance(step, dict) and not step.keys() & {"stepId", "step_id"}
-            else step
-            for step in steps
+            step | {"stepId": next(free)} if isinstance(step, dict) and name is None else step
+            for step, name in zip(steps, taken, strict=True)
         ]
 
     @field_validator("steps")
@@ -125,14 +123,17 @@ class SavedAgent(Definition):
     author_id: str
     author_name: str
     status: Status
-    published_version: int | None
+    published_version: int | None = None
     """The version that runs when none is named."""
-    command: str | None
+    command: str | None = None
     """Its /command in chat, once it has been published."""
     call_count: int
-    last_used_at: datetime | None
+    last_used_at: datetime | None = None
     created_at: datetime
     updated_at: datetime
+
+    def is_open_to(self, user: str) -> bool:
+        return self.author_id == user or self.visibility == "public"
 
 
 Used = dict[tuple[str, int | None], SavedAgent]

@@ -59,11 +59,22 @@ class Camel(Value):
     model_config = ConfigDict(alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True)
 
 
+class Authored(Camel):
+    """What clients write. Many send null for whatever they leave out."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or None not in given.values():
+            return given
+        return {key: each for key, each in given.items() if each is not None}
+
+
 def _type_named(name: Any) -> Any:
     return _SYNONYMS.get(plain := name.strip().lower(), plain) if isinstance(name, str) else name
 
 
-class FieldSpec(Camel):
+class FieldSpec(Authored):
     field_name: FieldName
     type: Annotated[FieldType, BeforeValidator(_type_named)] = "string"
     required: bool = True
@@ -153,10 +164,12 @@ class Checked(NamedTuple):
 
 
 def checked(fields: Sequence[FieldSpec], given: Mapping[str, Any]) -> Checked:
+    if len(given) > len(fields) + limits.AGENT_FIELDS:  # too many to name each
+        return Checked({}, [], {"": f"There are {len(given):,} values, and the fields are only {len(fields)}."})
     found, by_name = Checked({}, [], {}), {loosely(each.field_name): each for each in fields}
     names = [each.field_name for each in fields]
     for name in (name for name in given if loosely(name) not in by_name):
-        found.wrong[name] = f"There is no field '{clip(name, 64)}'.{suggest(name, names)}"
+        found.wrong[name] = f"There is no field '{clip(name, 64)}'.{suggest(name[:64], names)}"
     values = {loosely(name): value for name, value in given.items()}
     for name, field in by_name.items():
         value = values[name] if field.is_given(values.get(name)) else field.default

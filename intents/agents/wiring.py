@@ -1,9 +1,10 @@
 """Where each step's inputs and the agent's outputs come from, and what keeps an agent from running."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
+from intents import limits
 from intents.agents import held
 from intents.agents.definition import AgentStep, Definition, LlmStep, Resolution, Step, Used, WorkflowStep
 from intents.agents.fields import Camel, FieldSpec, can_feed, loosely
@@ -52,20 +53,37 @@ class Wiring(Camel):
     """All of them, those of the steps too."""
 
 
+class _Offered:
+    """What a step can read, by name."""
+
+    def __init__(self) -> None:
+        self.paths: list[str] = []
+        self._latest: dict[tuple[str, str], Source] = {}
+
+    def add(self, place: str, fields: Iterable[FieldSpec]) -> None:
+        for field in fields:
+            source, name = Source(place=place, field=field), loosely(field.field_name)
+            self._latest[place, name] = self._latest["", name] = source
+            self.paths.append(str(source))
+
+    def find(self, wanted: str) -> Source | None:
+        """The latest step that has it, then the agent's input, then its context."""
+        place, _, name = wanted.strip().removeprefix("{{").removesuffix("}}").strip().rpartition(".")
+        return self._latest.get((place.removesuffix(".output"), loosely(name)))
+
+
 def wire(definition: Definition, used: Used, catalogue: Catalogue | None = None) -> Wiring:
     """With a catalogue, the workflows that steps hold are checked too."""
-    names = dict.fromkeys((*definition.context, *CALLER))
-    offered = [
-        *(Source(place=CONTEXT, field=FieldSpec(field_name=name, type="any")) for name in names),
-        *(Source(place=INPUT, field=each) for each in definition.input_schema),
-    ]
+    offered = _Offered()
+    offered.add(CONTEXT, (FieldSpec(field_name=name, type="any") for name in (*definition.context, *CALLER)))
+    offered.add(INPUT, definition.input_schema)
     steps, faults = [], list(_own_faults(definition))
     for step in definition.steps:
         steps.append(wired := _wired(step, offered, used, catalogue))
         faults += (f"Step {step.order} ({one_line(wired.title)}): {fault}" for fault in wired.faults)
-        offered += (Source(place=step.step_id, field=each) for each in wired.outputs)
+        offered.add(step.step_id, wired.outputs)
     wanted, wrong = definition.output_schema or (steps[-1].outputs if steps else ()), list[str]()
-    outputs = _links(wanted, definition.output_mapping, {}, offered, True, wrong)
+    outputs = _links(wanted, definition.output_mapping, None, offered, True, wrong)
     if not faults or all(each.outputs for each in steps):  # or one unknown agent would be blamed twice
         faults += (f"The agent's output: {fault}" for fault in wrong if steps)
     return Wiring(steps=steps, outputs=outputs, faults=first_faults(faults))
@@ -88,7 +106,7 @@ def _own_faults(definition: Definition) -> Iterator[str]:
             yield f"The context has {each}, and knows only {', '.join(CALLER)}."
 
 
-def _wired(step: Step, offered: list[Source], used: Used, catalogue: Catalogue | None) -> Wired:
+def _wired(step: Step, offered: _Offered, used: Used, catalogue: Catalogue | None) -> Wired:
     (inputs, outputs), title = _fields(step, used), step.name
     faults: list[str] = []
     if isinstance(step, AgentStep):
@@ -99,6 +117,9 @@ def _wired(step: Step, offered: list[Source], used: Used, catalogue: Catalogue |
         title = title or agent.name
     elif isinstance(step, WorkflowStep):
         title = title or str(step.workflow.get("name") or "")
+        if max(len(inputs), len(outputs)) > limits.AGENT_FIELDS:
+            fault = f"its workflow may take at most {limits.AGENT_FIELDS} fields, and give as many."
+            return Wired(step_id=step.step_id, title=title or step.step_id, inputs=(), outputs=(), faults=[fault])
         faults += _workflow_faults(step, inputs, catalogue) if catalogue else ()
     is_auto = step.transform_mode == "auto"
     links = _links(inputs, step.input_mapping, step.missing_fields_resolution, offered, is_auto, faults)
@@ -132,12 +153,14 @@ def _workflow_faults(step: WorkflowStep, inputs: Sequence[FieldSpec], catalogue:
 def _links(
     fields: Sequence[FieldSpec],
     mapping: Mapping[str, str],
-    resolutions: Mapping[str, Resolution],
-    offered: list[Source],
+    resolutions: Mapping[str, Resolution] | None,
+    offered: _Offered,
     is_auto: bool,
     faults: list[str],
 ) -> tuple[Link, ...]:
-    names = [each.field_name for each in fields]
+    """The agent's outputs have no `resolutions`."""
+    remedy = "remove it" if resolutions is None else "ask"
+    names, resolutions = [each.field_name for each in fields], resolutions or {}
     faults += (
         f"it has no field '{name}'.{suggest(name, names)}" for name in (*mapping, *resolutions) if name not in names
     )
@@ -145,15 +168,17 @@ def _links(
     for field in fields:
         name, resolution = field.field_name, resolutions.get(field.field_name)
         wanted = mapping.get(name, name if is_auto else None)
-        source = None if wanted is None else _find(wanted, offered)
+        source = None if wanted is None else offered.find(wanted)
         if resolution and resolution.strategy == "default":
             field = _with_default(field, resolution, faults)
         asks = resolution is not None and resolution.strategy == "ask"
         if source is None and name in mapping:
-            hint = suggest(mapping[name], [str(each) for each in offered])
+            hint = suggest(mapping[name], offered.paths)
             faults.append(f"'{name}' is mapped from '{mapping[name]}', which nothing before it gives.{hint}")
         elif source is None and field.is_needed and not asks:
-            faults.append(f"nothing before it gives '{name}'. Map it from another field, give it a default, or ask.")
+            faults.append(
+                f"nothing before it gives '{name}'. Map it from another field, give it a default, or {remedy}."
+            )
         elif source is not None and not can_feed(source.field.type, field.type):
             faults.append(f"'{name}' is of the type {field.type}, and {source} of the type {source.field.type}.")
         otherwise = "default" if field.is_given(field.default) else "fail" if field.required else "null"
@@ -171,11 +196,3 @@ def _with_default(field: FieldSpec, resolution: Resolution, faults: list[str]) -
     except ValueError as error:
         faults.append(f"the default for {error}.")
         return field
-
-
-def _find(wanted: str, offered: list[Source]) -> Source | None:
-    """The latest step that has it, then the agent's input, then its context."""
-    place, _, name = wanted.strip().removeprefix("{{").removesuffix("}}").strip().rpartition(".")
-    place = place.removesuffix(".output")
-    fitting = (each for each in reversed(offered) if loosely(each.field.field_name) == loosely(name))
-    return next((each for each in fitting if place in ("", each.place)), None)

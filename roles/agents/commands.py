@@ -35,9 +35,9 @@ _FORMS: dict[Kind, str] = {
     "no": r"no|nope|not quite|(?:that'?s |that is )?(?:wrong|not right)",
     "retry": r"(?:try )?again|retry",
     "leave": r"never ?mind|forget it|cancel|stop(?: building)?|quit|exit|(?:i'?m )?done|that'?s all",
-    "save": rf"(?:{_ASSENT}[ ,.!]+)?save{_IT}(?: as a draft)?",
+    "save": rf"(?:{_ASSENT}[ ,.!]+)?save{_IT}(?: as a draft)?(?P<anyway> anyway)?",
     "publish": rf"(?:{_ASSENT}[ ,.!]+)?(?:save{_IT} (?:and|&) )?publish{_IT}"
-    r"(?: (?P<public>publicly|(?:to|in|on) the marketplace))?",
+    r"(?: (?P<public>publicly|(?:to|in|on) the marketplace))?(?P<anyway> anyway)?",
     "edit": rf"show(?: me)? (?:the |my )?(?:draft|agent)|make{_IT} (?:(?P<public>public)|(?P<private>private))",
 }
 _EDITS = (
@@ -54,6 +54,7 @@ class Command(Value):
     """What the user said, less any word that only starts a conversation. For `open`, the agent's name."""
     edits: tuple[Edit, ...] = ()
     visibility: Visibility | None = None
+    anyway: bool = False
 
 
 def command_in(text: str, ctx: Context) -> Command:
@@ -73,7 +74,8 @@ def command_in(text: str, ctx: Context) -> Command:
     for kind, form in _FORMS.items():
         is_doubt = kind == "yes" and "?" in text
         if not is_doubt and (parts := _parts(form, whole, *([] if kind == "yes" else [asked]))) is not None:
-            return Command(kind=kind, text=text, visibility=next(iter(parts), None))
+            anyway = bool(parts.pop("anyway", ""))
+            return Command(kind=kind, text=text, visibility=next(iter(parts), None), anyway=anyway)
     for do, form in _EDITS:
         if (parts := _parts(form, asked)) is not None:
             return Command(kind="edit", text=text, edits=[_edit(do, parts)])

@@ -38,6 +38,11 @@ def refused(faults: Sequence[str], is_design: bool) -> str:
     return listed("I could not make a design that works:", faults) + '\n\nSay "try again", or tell me what to change.'
 
 
+def overtaken(parts: Sequence[str]) -> str:
+    heading = f"{UNCHANGED}, because this was edited elsewhere after you wrote:"
+    return listed(heading, parts) + "\n\nTell me again if you still want the change."
+
+
 def as_receipt(agent: SavedAgent) -> str:
     which = f'"{one_line(agent.name)}", version {agent.version}'
     if agent.status == "draft":

@@ -61,7 +61,7 @@ def post(command: Command, ctx: Context, opened: Opened, *, is_meant: bool = Tru
         role = interviewer if building.draft is None else editor
         yield HandOver(role=role.name, text=ctx.text if is_meant or kind == "new" else None)
     elif kind in ("save", "publish"):
-        yield SaveDraft(**turn, publish=kind == "publish", visibility=command.visibility)
+        yield SaveDraft(**turn, publish=kind == "publish", replace=command.anyway, visibility=command.visibility)
     else:
         yield Redraft(**turn, work=Changes(edits=by_ids(command.edits, building)), visibility=command.visibility)
 

@@ -14,6 +14,7 @@ from intents.origin import Origin
 from roles.context import Exchange
 from runtime.channels.history import History
 from runtime.channels.places import channel_of, chat_of, outbox_key
+from runtime.guards.secrecy import without_passes
 from runtime.settings import Settings
 from workers.changes import Change, command, signal
 from workers.store import Store, pairs
@@ -65,6 +66,11 @@ async def is_direct(store: Store, conversation: str) -> bool:
     return not await has_member(store, conversation, _OTHERS)
 
 
+def as_served(text: str, conversation: str) -> str:
+    """Over HTTP. A sign-in link that was said on a platform has been delivered there, and is for nobody else."""
+    return text if channel_of(conversation) is None else without_passes(text)
+
+
 def opening_up(conversation: str) -> Change:
     return command("SADD", key("members", conversation), _OTHERS)
 
@@ -110,6 +116,12 @@ class Conversations:
         start, count = f"({after}" if after else "-", ("COUNT", last) if last else ()
         entries = await self._store.read("XREVRANGE", key("log", conversation), "+", start, *count)
         return [_message(entry, pairs(fields)) for entry, fields in reversed(entries)]
+
+    async def served(self, conversation: str, after: str | None, last: int | None = None) -> list[Message]:
+        found = await self.messages(conversation, after, last)
+        for message in found:
+            message.text = as_served(message.text, conversation)
+        return found
 
     def _logging(self, origin: Origin, *fields: str) -> list[Change]:
         log, settings = key("log", origin.conversation), self._settings

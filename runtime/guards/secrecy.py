@@ -45,7 +45,11 @@ def _held(value: Any) -> Iterator[str]:
 
 
 def without_secrets(text: str) -> str:
-    return _PASS.sub(HIDDEN, without_keys(text))
+    return without_passes(without_keys(text))
+
+
+def without_passes(text: str) -> str:
+    return _PASS.sub(HIDDEN, text)
 
 
 def without_keys(text: str) -> str:

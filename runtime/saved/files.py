@@ -39,7 +39,7 @@ async def exported(store: Store, agent: SavedAgent, user: str) -> AgentFile:
         for step in records.agent_steps(definition):
             if (key := (step.agent_id, step.agent_version)) not in bundled:
                 each = used[key]
-                if each.author_id != user and each.visibility != "public":
+                if not each.is_open_to(user):
                     raise PermanentError(f"It uses '{one_line(each.name)}', which is another user's and private.")
                 await add_those_of(each)
                 bundled[key] = Bundled(agent_id=step.agent_id, version=step.agent_version, agent=each.definition)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json, to_json
 
 from intents.agents.actions import CheckFields
-from intents.agents.compiling import asking_task, compile_agent, input_node
+from intents.agents.compiling import asking_task, compile_agent, held_workflows, input_node
 from intents.agents.definition import Definition, SavedAgent
 from intents.agents.fields import Camel, checked
 from intents.agents.wiring import wire
@@ -96,6 +96,7 @@ async def prepared(
 
     workflow = await asyncio.to_thread(build)
     about: dict[str, Any] = {"steps": {step.step_id: input_node(step) for step in agent.steps}}
+    about["closed"] = [path for each, path in held_workflows(agent, used) if not each.is_open_to(origin.user)]
     changes = []
     if saved:
         about |= {"agentId": saved.agent_id, "version": saved.version}
@@ -109,6 +110,12 @@ async def prepared(
 
 async def is_an_agents(store: Store, run: str) -> bool:
     return bool(await store.read("HEXISTS", run_key(run), _ABOUT))
+
+
+async def closed_parts(store: Store, run: str) -> tuple[str, ...]:
+    """How the paths start of the tasks that would give another user's private agent away to the run's user."""
+    about = await store.read("HGET", run_key(run), _ABOUT)
+    return tuple(from_json(about)["closed"]) if about else ()
 
 
 async def runs_of(store: Store, agent: str, user: str | None, offset: int, limit: int) -> tuple[list[AgentRun], int]:

@@ -15,8 +15,19 @@ from runtime import run_control
 from runtime.saved import editing, records, running
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import Label, Limit, Offset, Refusal, answer, parse_body, promptly, read_body, takes
-from runtime.web.runs import Started, Wait
+from runtime.web.common import (
+    STRICT_QUERY,
+    Label,
+    Limit,
+    Offset,
+    Refusal,
+    answer,
+    parse_body,
+    promptly,
+    read_body,
+    takes,
+)
+from runtime.web.runs import Started, Wait, visible_run
 from workers.changes import submit
 from workers.graph import views
 from workers.signals import Signals
@@ -69,27 +80,27 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
                 await asyncio.wait_for(signals.until(f"run:{run}", ended), wait)
         async with promptly():
             if (found := await running.shown(store, run)) is None:
-                raise _no_such(run)
+                raise HTTPException(404, f"Run {run} is not an agent's, or has expired.")
         return answer(found)
 
     @router.post("/api/agents/try", **started, openapi_extra=takes(Trial))
-    async def try_agent(request: Request, wait: Wait = 0) -> Response:
+    async def try_agent(request: Request, wait: Wait = 0, user: Label | None = None) -> Response:
         """Run an agent that has not been saved."""
         trial = parse_body(Trial, await read_body(request, limits.WORKFLOW_BYTES))
         await services.loader.current()
         async with promptly():
-            user = await caller_of(request).admitted_as(store, trial.user)
+            user = await caller_of(request).admitted_as(store, trial.user or user)
             if faults := (await editing.examined(services, trial.agent, user)).wiring.faults:
                 raise InvalidWorkflowError(faults, "agent")
         return await start(request, trial.agent, trial, user, wait)
 
     @router.post("/api/agents/{agent}/run", **started, openapi_extra=takes(Use))
-    async def run_agent(request: Request, agent: str, wait: Wait = 0) -> Response:
+    async def run_agent(request: Request, agent: str, wait: Wait = 0, user: Label | None = None) -> Response:
         """Check the input and start a run. With `wait`, answers with the run, once it has ended or the time is up."""
         use = parse_body(Use, await read_body(request, limits.WORKFLOW_BYTES) or b"{}")
         await services.loader.current()
         async with promptly():
-            user = await caller_of(request).admitted_as(store, use.user)
+            user = await caller_of(request).admitted_as(store, use.user or user)
             found = await records.found(store, agent, user, use.version, to_run=True)
         return await start(request, found, use, user, wait)
 
@@ -97,12 +108,10 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
     async def show_agent_run(request: Request, run: str, wait: Wait = 0) -> Response:
         """An agent's run, step by step."""
         async with promptly():
-            view = await views.summary(store, run) if run.isalnum() else None
-        if view is None or not caller_of(request).may_see(view.user):
-            raise _no_such(run)
+            await visible_run(request, store, run)
         return await show(run, wait)
 
-    @router.get("/api/agents/{agent}/runs", response_model=AgentRuns)
+    @router.get("/api/agents/{agent}/runs", response_model=AgentRuns, dependencies=STRICT_QUERY)
     async def list_agent_runs(
         request: Request, agent: str, offset: Offset = 0, limit: Limit = 20, user: Label | None = None
     ) -> Response:
@@ -114,7 +123,3 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
             whose = None if caller.is_owner and user is None else reader
             runs, total = await running.runs_of(store, agent, whose, offset, limit)
         return answer(AgentRuns(runs=runs, total=total))
-
-
-def _no_such(run: str) -> HTTPException:
-    return HTTPException(404, f"There is no agent's run '{run[:100]}'. It may have expired.")

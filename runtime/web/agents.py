@@ -14,7 +14,18 @@ from runtime.library.names import role_name
 from runtime.saved import editing, files, records, shelves
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import Label, Limit, Offset, Refusal, answer, parse_body, promptly, read_body, takes
+from runtime.web.common import (
+    STRICT_QUERY,
+    Label,
+    Limit,
+    Offset,
+    Refusal,
+    answer,
+    parse_body,
+    promptly,
+    read_body,
+    takes,
+)
 
 Version = Annotated[int | None, Query(ge=1, le=1_000_000)]
 
@@ -66,7 +77,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
                 await editing.save(services, body.definition, author, publish=body.status == "published"), 201
             )
 
-    @router.get("/api/agents", response_model=Page)
+    @router.get("/api/agents", response_model=Page, dependencies=STRICT_QUERY)
     async def list_agents(
         request: Request,
         scope: Literal["mine", "marketplace"] = "mine",

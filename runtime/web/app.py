@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 from intents.errors import IntentError, InvalidWorkflowError
 from runtime.channels.inbox import TooLargeError
 from runtime.run_control import WrongStateError
-from runtime.saved.buildings import NoSuchBuildingError
+from runtime.saved.buildings import ChangedElsewhereError, NoSuchBuildingError
 from runtime.saved.editing import NotYoursError
 from runtime.saved.records import NoSuchAgentError
 from runtime.services import Services
@@ -19,6 +19,7 @@ from runtime.web import (
     agents,
     belongings,
     builder,
+    builder_drafts,
     channels,
     connections,
     messages,
@@ -46,6 +47,7 @@ _STATUS_OF: dict[type[Exception], int] = {
     NoSuchAgentError: 404,
     NoSuchBuildingError: 404,
     NotYoursError: 403,
+    ChangedElsewhereError: 412,
     StoreFullError: 503,
 }
 
@@ -75,6 +77,7 @@ def create_app(
         records.add_routes(app.router, services)
         plans.add_routes(app.router, services)
         builder.add_routes(app.router, services, signals)
+        builder_drafts.add_routes(app.router, services)
         agent_runs.add_routes(app.router, services, signals)
         agents.add_routes(app.router, services)
         prose.add_routes(app.router)

@@ -5,12 +5,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any, TypeVar
 
-from fastapi import HTTPException, Query, Request, Response
+from fastapi import Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 
 from intents import limits
 from intents.arguments import describe_in
 from intents.errors import PermanentError
+from intents.wording import clip
 
 M = TypeVar("M", bound=BaseModel)
 Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
@@ -42,6 +43,16 @@ def parse_body(model: type[M], body: bytes) -> M:
         return model.model_validate_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
         raise PermanentError(" ".join(describe_in(model, each) for each in error.errors()[:20])) from None
+
+
+async def _refuse_unknown_parameters(request: Request) -> None:
+    known = [each.alias for each in request.scope["route"].dependant.query_params]
+    if unknown := next((name for name in request.query_params if name not in known), None):
+        raise PermanentError(f"The parameter '{clip(unknown, 40)}' is unknown. There are: {', '.join(known)}.")
+
+
+STRICT_QUERY = [Depends(_refuse_unknown_parameters)]
+"""For a list, where a filter that was passed over would give a wrong answer that looks right."""
 
 
 def takes(model: type[BaseModel]) -> dict[str, Any]:

@@ -44,7 +44,7 @@ async def conversation_events(
                 yield KEEPALIVE_COMMENT
             if drafts:
                 yield format_sse_event(event="draft", data_str=drafts.pop())
-            messages = await services.conversations.messages(conversation, cursor)
+            messages = await services.conversations.served(conversation, cursor)
             for message in messages:
                 cursor = message.id
                 yield format_sse_event(event="message", id=cursor, data_str=message.model_dump_json())

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from intents import limits
 from intents.base import Value
 from runtime.channels import inbox
-from runtime.channels.conversations import Message
+from runtime.channels.conversations import Message, as_served
+from runtime.channels.turn_keys import load_turn
 from runtime.processor.questions import questions_in
 from runtime.services import Services
 from runtime.web.callers import caller_of
@@ -90,7 +91,9 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
         async with promptly():
             if not (user := await inbox.sender_of(services.store, turn)) or not caller_of(request).may_see(user):
                 raise HTTPException(404, "There is no such turn. It may have expired.")
-        return await signals.until(f"turn:{turn}", lambda: inbox.answer_to(services.store, turn))
+            origin, _ = await load_turn(services.store, turn)
+        answered = await signals.until(f"turn:{turn}", lambda: inbox.answer_to(services.store, turn))
+        return inbox.Answered(reply=as_served(answered.reply, origin.conversation), runs=answered.runs)
 
     @router.get("/api/conversations/{conversation:path}/messages", response_model=Messages)
     async def list_messages(
@@ -102,7 +105,7 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
         """The conversation's messages, oldest first."""
         await caller_of(request).check_conversation(services.store, conversation)
         async with promptly():
-            return answer(Messages(messages=await services.conversations.messages(conversation, after, last)))
+            return answer(Messages(messages=await services.conversations.served(conversation, after, last)))
 
     @router.get("/api/conversations/{conversation:path}/questions")
     async def list_questions(request: Request, conversation: str) -> Questions:

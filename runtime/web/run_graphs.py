@@ -1,16 +1,17 @@
 """A run as the console draws it: each level's shape once, its states often, and a task's values on demand."""
 
 import asyncio
-import re
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
+from intents.agents.actions import IN_PLAIN_WORDS
 from intents.workflow import Task
 from runtime.guards.secrecy import without_secrets
 from runtime.guards.usage import NANO
+from runtime.saved import running
 from runtime.services import Services
 from runtime.web.callers import caller_of
 from runtime.web.common import answer, promptly
@@ -24,7 +25,6 @@ from workers.store import Store
 NodeId = Annotated[str, Query(max_length=2000, description="A task's path, such as mails[3]/read; . is the run")]
 
 _SHOWN_CHARACTERS = 20_000
-_IN_A_USED_AGENT = re.compile(r"/_(?!1_)\d+_do/")
 
 
 class Graph(BaseModel):
@@ -56,6 +56,9 @@ class Values(BaseModel):
 def add_routes(router: APIRouter, services: Services) -> None:
     store = services.store
 
+    async def closed_to(request: Request, run: str) -> tuple[str, ...]:
+        return () if caller_of(request).is_owner else await running.closed_parts(store, run)
+
     async def level_of(run: str, within: str) -> tuple[Level, dict[str, str]]:
         level = Level(store, run, within)
         if (names := await level.names()) is None:
@@ -68,9 +71,10 @@ def add_routes(router: APIRouter, services: Services) -> None:
         async with promptly():
             await visible_run(request, store, run)
             level, names = await level_of(run, within)
-            shapes = await level.shapes(names)
+            shapes, closed = await level.shapes(names), await closed_to(request, run)
         for shape in shapes:
-            shape.about = without_secrets(shape.about) if _is_open(request, shape.id) else ""
+            about = IN_PLAIN_WORDS.get(shape.about, shape.about)
+            shape.about = "" if shape.id.startswith(closed) else without_secrets(about)
         return answer(Graph(nodes=shapes))
 
     @router.get("/api/runs/{run}/states", response_model=States)
@@ -102,7 +106,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
                 raise HTTPException(404, f"Run {run} has no task '{node[:100]}'.")
             else:
                 stored, packed = await store.read("HMGET", key, f"state:{node}", f"out:{node}")
-                state, is_open = from_json(stored or "{}"), _is_open(request, node)
+                state, is_open = from_json(stored or "{}"), not node.startswith(await closed_to(request, run))
                 output = await blobs.unpack(packed) if is_open else None
                 given = await _given(store, run, node, task) if "began" in state and is_open else None
         shown = await asyncio.to_thread(lambda: (_excerpt(given), _excerpt(output)))
@@ -110,14 +114,9 @@ def add_routes(router: APIRouter, services: Services) -> None:
         return Values(input=shown[0], output=shown[1], error=error, failures=state.get("failures", 0))
 
 
-def _is_open(request: Request, node: str) -> bool:
-    """A public agent may use a private one, and the tasks of that one's workflows would give its definition away."""
-    return caller_of(request).is_owner or not _IN_A_USED_AGENT.search(node)
-
-
 async def _given(store: Store, run: str, node: str, task: Task) -> Any:
     arguments = await details.arguments_of(store, run, node)
-    if task.each is None and task.intent in ("agent.llm", "agent.fields", "agent.use") and arguments:
+    if task.each is None and task.intent in IN_PLAIN_WORDS and arguments:
         return arguments.get("values")  # the rest is the agent's definition
     return None if arguments == {} else arguments
 

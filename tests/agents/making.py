@@ -79,7 +79,7 @@ class Author:
         return [each["name"] for each in self.call("GET", **params)["agents"]]
 
     def start(self, agent, given, status=202, wait=0, **more):
-        body = {"input": given, "user": self.name, **more}
+        body = {"input": given, **more}
         return self.call("POST", f"/{agent['agentId']}/run", body, status, wait=wait)
 
     def run(self, agent, **given):

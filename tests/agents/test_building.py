@@ -197,3 +197,57 @@ def test_a_failed_turn_is_shown_and_can_be_tried_again(ann, model):
     assert [each["text"] for each in talk.call("GET")["messages"][-2:]] == ["yes", "The model declined to answer that."]
     talk.say("try again")
     assert talk.steps == ["gist"]
+
+
+def test_a_message_whose_turn_failed_is_shown_to_the_next_model_call(ann, model):
+    model.answers(Say(stop="refused"), {"summary": {"purpose": "Digests reviews"}, "questions": script.QUESTIONS})
+    talk = Session(ann).through(script.DESCRIPTION, "try again")
+    assert script.data(model.calls[-1])["conversation"][0] == {"user": script.DESCRIPTION}
+    talk.through(*["save"] * 10)  # the log's latest entries no longer hold it
+    said = [each["text"] for each in talk.call("GET")["messages"]]
+    assert said[:3] == [script.DESCRIPTION, "The model declined to answer that.", "try again"] and len(said) == 24
+
+
+@pytest.mark.parametrize("edit", [{"do": "prompt", "step": "2", "text": "Be harsh."}, {"do": "remove", "step": "2"}])
+def test_a_chat_edit_does_not_overwrite_the_part_that_was_edited_meanwhile(ann, model, edit):
+    talk = editing(ann)
+    canvas = Session(ann, talk.state)
+
+    def overtaken(call):
+        first, second = canvas.draft["steps"]
+        canvas.put(canvas.draft | {"steps": [first, second | {"systemPrompt": "Be kind."}]})
+        return edits(edit)
+
+    model.script = overtaken
+    assert "edited elsewhere after you wrote:\n- the prompt of step 'judge'" in talk.say("change the second")
+    assert talk.draft == canvas.draft
+    model.answers(edits(edit))
+    assert talk.say("change the second").startswith("Draft of") and "Be kind." not in str(talk.draft)
+
+
+def test_saving_replaces_changes_made_elsewhere_only_when_told_to(ann):
+    agent, talk = ann.save(shouter()), Session(ann)
+    talk.say("", agentId=agent["agentId"])
+    talk.say("rename it to Mine")
+    ann.release(agent)
+    assert talk.say("save").startswith("✓")
+
+    talk.say("rename it to Mine again")
+    ann.update(agent, shouter("Theirs"))
+    assert 'Say "publish anyway"' in talk.say("publish") and "changed elsewhere" in talk.save(status=412)["detail"]
+    assert (ann.get(agent)["name"], talk.draft["name"]) == ("Theirs", "Mine again")
+    assert talk.say("publish anyway").startswith('✓ Saved and published "Mine again"')
+
+
+def test_each_change_to_a_saved_agent_makes_the_revision_stale(ann):
+    agent, talk = ann.save(shouter()), Session(ann)
+    talk.say("", agentId=agent["agentId"])
+    for name in ("One", "Two"):
+        ann.update(agent, shouter(name))
+        talk.put(shouter("Stale"), 409)
+        assert talk.call("GET")["draft"]["name"] == name
+
+
+def test_a_draft_that_is_sent_again_with_its_id_starts_one_conversation(ann):
+    first, again = (ann.call("POST", "/chat/draft", {"draft": shouter(), "id": "1"}) for _ in range(2))
+    assert first == again and ann.call("GET", "/chat")["total"] == 1

@@ -42,6 +42,8 @@ def test_order_decides_where_every_step_has_one(ann):
         ({"steps": [holding(task("a", "no.such"))]}, "unknown intent 'no.such'"),
         ({"steps": [holding(task("_1_in", "data.value", value=1))]}, "no name may start with '_'"),
         ({"outputSchema": fields("missing")}, "The agent's output: nothing before it gives 'missing'"),
+        ({"outputSchema": fields("missing")}, "give it a default, or remove it."),
+        ({"steps": [holding(task("a", "data.value", value=[f"{{{{input.f{n}}}}}" for n in range(51)]))]}, "at most 50"),
         ({"inputSchema": fields("text", "Text")}, "two fields are called"),
         ({"inputSchema": [{"fieldName": "text", "type": "number", "default": "many"}]}, "must be a number"),
         ({"context": {"me": "{{password}}"}}, "knows only currentUserId"),
@@ -154,3 +156,18 @@ def test_an_export_brings_the_agents_that_it_uses(ann, bob):
     file["agent"]["inputSchema"] = []
     bob.call("POST", "/import", file, 422)
     assert len(bob.names()) == 3
+
+
+def test_null_stands_for_a_key_that_is_left_out(ann):
+    unset = dict.fromkeys(["stepId", "order", "inputMapping", "missingFieldsResolution", "transformMode"])
+    text = {"fieldName": "text", **dict.fromkeys(["type", "required", "default", "description"])}
+    nulls = dict.fromkeys(["agentId", "description", "outputSchema", "context", "visibility", "status"])
+    agent = ann.save(definition("Shouter", "", llm("Shout.", "text", "loud", **unset), inputSchema=[text], **nulls))
+    plain = ann.save(shouter())
+    assert {key for key in agent if agent[key] != plain[key]} <= {"agentId", "createdAt", "updatedAt"}
+    assert ann.faults(shouter(None)) == ["'name' is missing."]
+
+
+def test_a_list_refuses_a_filter_that_it_does_not_know(ann):
+    assert "There are: scope, sort, q," in ann.call("GET", status=422, search="x")["detail"]
+    assert "'page' is unknown" in ann.get(ann.save(shouter()), "/runs", 422, page=2)["detail"]

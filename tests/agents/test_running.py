@@ -179,3 +179,15 @@ def test_a_plain_workflow_cannot_add_to_an_agents_count(ann):
     agent = ann.publish(shouter())
     use = task("use", "agent.use", agent=agent["agentId"], author=agent["authorId"], fields=[], values={})
     assert ann.site.run(use)["status"] == "failed" and ann.get(agent)["callCount"] == 0
+
+
+def test_a_run_is_of_the_user_named_in_the_query_or_the_body(ann, bob):
+    agent, given = ann.publish(shouter(visibility="public")), {"input": {"text": "a"}}
+    for path, body in ((f"/{agent['agentId']}/run", given), ("/try", given | {"agent": shouter()})):
+        assert bob.call("POST", path, body, wait=60)["startedByName"] == bob.name
+        assert bob.call("POST", path, body | {"user": ann.name}, wait=60)["startedByName"] == ann.name
+
+
+def test_a_flood_of_unknown_inputs_is_one_fault(ann):
+    refusal = ann.start(ann.save(shouter()), dict.fromkeys(map(str, range(100_000)), 1), 422)
+    assert refusal["faults"] == ["There are 100,000 values, and the fields are only 1."]

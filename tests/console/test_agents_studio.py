@@ -219,3 +219,54 @@ def test_on_a_phone_nothing_scrolls_sideways_and_a_finger_drags(site, sign_in, a
     card.click()
     expect(run_with(page, text=long * 3).get_by_role("region", name="Result")).to_be_visible()
     fits()
+
+
+def test_an_agent_is_added_by_its_button_fed_by_a_new_input_and_chosen_as_the_output(studio, author, label):
+    page = studio.page
+    author.publish(definition(label, "tone", llm("Echo.", "tone", "said"), visibility="public"))
+    page.get_by_role("searchbox").fill(label)
+    studio.press(f"Add {label} as a step")
+    studio.has_steps("Shout", "Echo", "Count", label)
+    studio.press("Make it an input")
+    expect(studio.step(label)).to_contain_text("from the input")
+
+    outputs = studio.canvas.get_by_role("region", name="Outputs")
+    studio.press("Edit the outputs")
+    studio.press("Add a field")
+    studio.dialog.get_by_label("Field name").fill("answer")
+    studio.apply()
+    expect(outputs).to_contain_text("nothing before it gives 'answer'")
+    studio.press("Edit the outputs")
+    studio.dialog.get_by_label("Comes from").select_option("shout.loud")
+    studio.apply()
+    expect(outputs).to_contain_text("from Shout (loud)")
+    draft = stored(studio, author)
+    assert [each["fieldName"] for each in draft["inputSchema"]] == ["text", "tone"]
+    assert draft["outputMapping"] == {"answer": "shout.loud"}
+
+
+def test_a_run_is_cancelled(studio, model, may_answer):
+    model.script = lambda call: may_answer.wait(30) and obliging(call)
+    studio.press("Try")
+    run = run_with(studio.dialog, text="hey")
+    eventually(lambda: model.calls)
+    studio.press("Cancel run")
+    expect(run.get_by_role("status")).to_have_text("cancelled", ignore_case=True)
+    expect(run.get_by_role("button", name="Cancel run")).to_have_count(0)
+    assert len(model.calls) == 1
+
+
+def test_saving_over_a_change_made_elsewhere_asks_first(studio, author):
+    studio.press("Save draft")
+    studio.is_at("Saved")
+    [agent] = author.call("GET")["agents"]
+    studio.page.get_by_label("Agent name").fill("Mine")
+    studio.is_stored()
+    author.update(agent, shouter("Theirs"))
+    studio.press("Save draft")
+    expect(studio.page.get_by_role("alert")).to_contain_text("changed elsewhere")
+    assert author.names() == ["Theirs"]
+    studio.press("Replace it")
+    studio.is_at("Saved")
+    expect(studio.page.get_by_role("alert")).to_have_count(0)
+    assert author.names() == ["Mine"]

@@ -70,6 +70,7 @@ def test_a_step_of_an_agent_shows_its_input_and_not_its_prompt(site, ada, model)
     run = ada.post(f"/api/agents/{agent['agentId']}/run?wait=30", json={"input": {"text": "Long."}}).json()["id"]
     values = get(ada, run, "values", node=agent["steps"][0]["stepId"])
     assert "Long." in values["input"]["text"] and "Short." in values["output"]["text"] and "brief" not in str(values)
+    assert [node["about"] for node in get(ada, run, "graph")["nodes"]] == ["asks a model", "checks fields"]
 
 
 def test_the_workflow_of_another_users_private_agent_is_not_shown(site, ada, label):
@@ -86,3 +87,5 @@ def test_the_workflow_of_another_users_private_agent_is_not_shown(site, ada, lab
             yield from everything(browser, node["id"]) if state[4] else ()
 
     assert ["recipe" in str(list(everything(browser))) for browser in (site.http, ada)] == [True, False]
+    run = author.run(public)["id"]
+    assert "recipe" in str(list(everything(site.signed_in(author.name))))

@@ -202,6 +202,18 @@ def test_a_link_from_chat_reaches_no_model_log_or_audit(town, site, model):
     assert redeem(site, link).json()["isOwner"] is False
 
 
+def test_a_link_from_a_platform_cannot_be_read_over_http(town, site):
+    link = from_chat(town, town.member())
+    [asking] = site.http.get("/api/audit?intent=user.sign_in&limit=1").json()["entries"]
+    address = f"/api/conversations/{asking['conversation']}"
+    reply = site.http.get(f"{address}/messages").json()["messages"][-1]
+    with site.http.stream("GET", f"{address}/events?after=0-0") as stream:
+        event = next(line for line in stream.iter_lines() if "sign-in#" in line)
+    for text in (reply["text"], event, site.http.get(f"/api/turns/{reply['turn']}").text):
+        assert "/sign-in#[secret]" in text
+    assert redeem(site, link).status_code == 200
+
+
 def test_no_link_is_said_where_others_could_read_it(town, site, label):
     person = town.member()
     assert "sign-in#" not in town.ask(person, "console", "direct chat", "lobby")

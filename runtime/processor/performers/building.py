@@ -49,7 +49,7 @@ async def read_building(intent: ReadBuilding, step: Step) -> Staged:
         found = await own.found(session)
     elif intent.which != "new":
         found = await own.going_on_in(origin.conversation) or (await own.latest() if intent.which == "latest" else None)
-    building = found.value if found else Building(session_id=_new_session(step))
+    building = await own.caught_up(found.value) if found else Building(session_id=_new_session(step))
     return Staged(building, outside=building.outside)
 
 
@@ -111,7 +111,10 @@ async def redraft(intent: Redraft, step: Step) -> Staged:
             text = "\n".join([text, *beyond_the_builder(building.summary)])
         elif intent.by and building.with_draft(draft) is building:
             text = f"{showing.UNCHANGED}.\n\n{text}"
-        building = building.with_draft(draft)
+        if overwritten := building.overwritten_by(draft, step.now):
+            text = showing.overtaken(overwritten)
+        else:
+            building = building.with_draft(draft)
     return await _replying(step, version, building, intent.heard, Part("text", text))
 
 
@@ -122,7 +125,12 @@ async def save_draft(intent: SaveDraft, step: Step) -> Staged:
     if building.draft and intent.visibility:
         wanted = building.with_draft(building.draft.model_copy(update={"visibility": intent.visibility}))
     try:
-        saved, receipt, changes = await _own(step).saving(wanted, step.key, await step.work.clock(), intent.publish)
+        saved, receipt, changes = await _own(step).saving(
+            wanted, step.key, await step.work.clock(), publish=intent.publish, replace=intent.replace
+        )
+    except buildings.ChangedElsewhereError as error:
+        advice = f'''{error} Say "{"publish" if intent.publish else "save"} anyway" if you mean to.'''
+        return await _replying(step, version, building, intent.heard, Part("text", advice))
     except InvalidWorkflowError as error:
         refusal = Part("text", showing.listed("I cannot save it as it is:", error.faults))
         return await _replying(step, version, building, intent.heard, refusal)
@@ -163,7 +171,7 @@ async def _replying(
     own, origin, now = _own(step), step.origin, await step.work.clock()
     said = [Said(sender="user", text=heard, at=step.now)] if heard else []
     said.append(Said(sender="agent", text=render([part]), at=records.instant(now)))
-    building = buildings.with_messages(building, *said, turn=origin.request_id)
+    building = buildings.with_messages(await own.caught_up(building), *said, turn=origin.request_id)
     building = building.model_copy(update={"outside": building.outside or step.work.outside})
     holding = own.holding_in(origin.conversation, building.session_id)
     return Staged(

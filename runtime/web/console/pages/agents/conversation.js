@@ -80,11 +80,11 @@ export class Conversation extends EventTarget {
     return this.#inTurn(() => this.#talk(message));
   }
 
-  save(publish) {
+  save(publish, replace) {
     return this.#inTurn(async () => {
       await this.#push();
       try {
-        this.#receive(await api.post(`${this.#address}/save`, { publish, revision: this.state.revision }));
+        this.#receive(await api.post(`${this.#address}/save`, { publish, replace, revision: this.state.revision }));
       } catch (error) {
         if (error.status === 409) await this.#look();
         throw error;
@@ -117,8 +117,8 @@ export class Conversation extends EventTarget {
         await this.#look();
         continue;
       }
-      const [draft, { sessionId, revision }] = [this.draft, this.state];
-      const put = () => (sessionId ? api.put(`${this.#address}/draft`, { draft, revision }) : api.post("/api/agents/chat/draft", { draft }));
+      const [draft, { sessionId, revision }, id] = [this.draft, this.state, uniqueId()];
+      const put = () => (sessionId ? api.put(`${this.#address}/draft`, { draft, revision }) : api.post("/api/agents/chat/draft", { draft, id }));
       try {
         const state = await persistently(put);
         this.#become(state.sessionId);

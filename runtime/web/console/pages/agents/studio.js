@@ -34,14 +34,16 @@ export default async function ({ query, signal, setTitle }) {
   const typed = new Map();
   let [refused, alerted] = [null, null];
 
-  async function save(publish) {
+  async function save(publish, replace = false) {
     try {
-      await conversation.save(publish);
+      await conversation.save(publish, replace);
     } catch (error) {
-      if (error.status !== 422) throw error;
-      refused = { error, draft: conversation.draft };
+      if (error.status !== 422 && error.status !== 412) throw error;
+      refused = { error, publish, draft: conversation.draft };
       return update();
     }
+    refused = null;
+    update();
     const { agentId, draft } = conversation.state;
     toast(publish ? `Published ${draft.name}. It is ${draft.visibility === "public" ? "in the marketplace" : "private"}.` : "The draft is saved.");
     if (publish && !signal.aborted) navigate(`/agents/${agentId}`);
@@ -72,6 +74,12 @@ export default async function ({ query, signal, setTitle }) {
     return h("div", { role: "alert" }, notice("warn", h("div.row.wrap", h("span.grow", text), choice("Keep mine", false), choice("Use the chat's", true))));
   }
 
+  function refusalNotice({ error }) {
+    if (error.status !== 412) return refusalOf(error);
+    const choices = [button("See the agent", { href: toAgent.href }), button("Replace it", { kind: "danger", onclick: () => save(refused.publish, true) })];
+    return h("div", { role: "alert" }, notice("warn", h("div.row.wrap", h("span.grow", error.message), choices)));
+  }
+
   function update() {
     const { state, draft, problem, clashes, hasEditsToSend, isAnswering } = conversation;
     if (!signal.aborted && state.sessionId !== new URLSearchParams(location.search).get("session")) setQuery({ session: state.sessionId });
@@ -83,7 +91,7 @@ export default async function ({ query, signal, setTitle }) {
     for (const each of actions) each.disabled = !draft?.steps.length;
     if (refused && !same(refused.draft, draft)) refused = null;
     const alerting = [problem, refused?.error.message, clashes.map((each) => each.what)];
-    if (!same(alerting, alerted)) fill(alerts, problem && notice("bad", problem), refused && refusalOf(refused.error), clashes.map(clashNotice));
+    if (!same(alerting, alerted)) fill(alerts, problem && notice("bad", problem), refused && refusalNotice(refused), clashes.map(clashNotice));
     alerted = alerting;
     chat.update();
     canvas.update();
