@@ -138,3 +138,9 @@ class SaveDraft(Answering):
     replace: bool = False
     """Even if the agent has been changed elsewhere."""
     visibility: Visibility | None = None
+
+
+class RevertDraft(Answering):
+    """Drop the draft's unsaved changes, so that it is the agent as that is now."""
+
+    type: Literal["builder.revert"] = "builder.revert"

@@ -10,7 +10,7 @@ from intents.base import Value
 from roles import Context
 from roles.phrases import opened, tidied
 
-Kind = Literal["new", "open", "resume", "leave", "yes", "no", "retry", "save", "publish", "edit", "other"]
+Kind = Literal["new", "open", "resume", "leave", "yes", "no", "retry", "save", "publish", "revert", "edit", "other"]
 
 _AGREES = (
     r"yes|yep|yeah|yup|y|ok|okay|sure|correct|right|exactly|confirm(?:ed)?|approved?|agreed?|perfect|great|good|fine"
@@ -38,6 +38,7 @@ _FORMS: dict[Kind, str] = {
     "save": rf"(?:{_ASSENT}[ ,.!]+)?save{_IT}(?: as a draft)?(?P<anyway> anyway)?",
     "publish": rf"(?:{_ASSENT}[ ,.!]+)?(?:save{_IT} (?:and|&) )?publish{_IT}"
     r"(?: (?P<public>publicly|(?:to|in|on) the marketplace))?(?P<anyway> anyway)?",
+    "revert": rf"(?:discard|drop) (?:my |the |all )?changes|revert{_IT}",
     "edit": rf"show(?: me)? (?:the |my )?(?:draft|agent)|make{_IT} (?:(?P<public>public)|(?P<private>private))",
 }
 _EDITS = (

@@ -7,7 +7,16 @@ from functools import partial
 from typing import NamedTuple
 
 from intents import HandOver, Intent, limits
-from intents.agents.building import Building, ConfirmSummary, Converse, OpenAgent, ReadBuilding, Redraft, SaveDraft
+from intents.agents.building import (
+    Building,
+    ConfirmSummary,
+    Converse,
+    OpenAgent,
+    ReadBuilding,
+    Redraft,
+    RevertDraft,
+    SaveDraft,
+)
 from intents.agents.building_sketches import Changes
 from intents.errors import PermanentError
 from roles import Context, Read, Role
@@ -30,7 +39,7 @@ def match(text: str, ctx: Context) -> Command | None:
 
 
 def match_following(text: str, ctx: Context) -> Command | None:
-    return command if (command := command_in(text, ctx)).kind in ("save", "publish", "edit") else None
+    return command if (command := command_in(text, ctx)).kind in ("save", "publish", "revert", "edit") else None
 
 
 async def pre(ctx: Context, read: Read) -> Opened:
@@ -62,6 +71,8 @@ def post(command: Command, ctx: Context, opened: Opened, *, is_meant: bool = Tru
         yield HandOver(role=role.name, text=ctx.text if is_meant or kind == "new" else None)
     elif kind in ("save", "publish"):
         yield SaveDraft(**turn, publish=kind == "publish", replace=command.anyway, visibility=command.visibility)
+    elif kind == "revert":
+        yield RevertDraft(**turn)
     else:
         yield Redraft(**turn, work=Changes(edits=by_ids(command.edits, building)), visibility=command.visibility)
 
@@ -73,7 +84,7 @@ def _confirms(command: Command, building: Building) -> bool:
 def _without_a_model(command: Command, ctx: Context, building: Building) -> str | None:
     """The reply to a message that tells nothing new, while there is no draft."""
     waiting = building.asked.text if building.asked else OPENING
-    if command.kind in ("save", "publish"):
+    if command.kind in ("save", "publish", "revert"):
         return f"There is no draft to {command.kind} yet.\n\n{waiting}"
     if command.kind == "no" and building.stage != "clarifying":
         return "What should be different?"
@@ -100,7 +111,7 @@ builder: Role[Command, Opened] = Role(
     pre=pre,
     known=lambda opened: opened.command,
     post=post,
-    returns=[HandOver, ConfirmSummary, Converse, OpenAgent, Redraft, SaveDraft],
+    returns=[HandOver, ConfirmSummary, Converse, OpenAgent, Redraft, RevertDraft, SaveDraft],
 )
 
 follower = replace(

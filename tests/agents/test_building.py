@@ -239,6 +239,15 @@ def test_saving_replaces_changes_made_elsewhere_only_when_told_to(ann):
     assert talk.say("publish anyway").startswith('✓ Saved and published "Mine again"')
 
 
+def test_unsaved_changes_can_be_discarded(ann):
+    talk = editing(ann)
+    assert "no saved version" in talk.say("discard my changes") and talk.steps == ["summarise", "judge"]
+    talk.through("save", "remove step 2")
+    ann.update(talk.state, shouter("Theirs"))
+    assert talk.say("discard my changes").startswith('Draft of "Theirs"') and talk.stage == "saved"
+    assert talk.through("rename it to Ours").say("save").startswith('✓ Saved "Ours"')
+
+
 def test_each_change_to_a_saved_agent_makes_the_revision_stale(ann):
     agent, talk = ann.save(shouter()), Session(ann)
     talk.say("", agentId=agent["agentId"])

@@ -256,7 +256,8 @@ def test_a_run_is_cancelled(studio, model, may_answer):
     assert len(model.calls) == 1
 
 
-def test_saving_over_a_change_made_elsewhere_asks_first(studio, author):
+@pytest.mark.parametrize(("choice", "name"), [("Replace it", "Mine"), ("Discard my changes", "Theirs")])
+def test_saving_over_a_change_made_elsewhere_asks_first(studio, author, choice, name):
     studio.press("Save draft")
     studio.is_at("Saved")
     [agent] = author.call("GET")["agents"]
@@ -266,7 +267,8 @@ def test_saving_over_a_change_made_elsewhere_asks_first(studio, author):
     studio.press("Save draft")
     expect(studio.page.get_by_role("alert")).to_contain_text("changed elsewhere")
     assert author.names() == ["Theirs"]
-    studio.press("Replace it")
+    studio.press(choice)
     studio.is_at("Saved")
     expect(studio.page.get_by_role("alert")).to_have_count(0)
-    assert author.names() == ["Mine"]
+    expect(studio.page.get_by_label("Agent name")).to_have_value(name)
+    assert author.names() == [name]

@@ -13,6 +13,7 @@ from intents.agents.building import (
     ReadBuilding,
     ReadParts,
     Redraft,
+    RevertDraft,
     Said,
     SaveDraft,
     session_of,
@@ -129,7 +130,7 @@ async def save_draft(intent: SaveDraft, step: Step) -> Staged:
             wanted, step.key, await step.work.clock(), publish=intent.publish, replace=intent.replace
         )
     except buildings.ChangedElsewhereError as error:
-        advice = f'''{error} Say "{"publish" if intent.publish else "save"} anyway" if you mean to.'''
+        advice = f'''{error} Say "{"publish" if intent.publish else "save"} anyway", or "discard my changes".'''
         return await _replying(step, version, building, intent.heard, Part("text", advice))
     except InvalidWorkflowError as error:
         refusal = Part("text", showing.listed("I cannot save it as it is:", error.faults))
@@ -137,6 +138,18 @@ async def save_draft(intent: SaveDraft, step: Step) -> Staged:
     # After publishing, the next message is more likely meant for the agent.
     then = Expect(role=follower.name, only_matches=intent.publish)
     return await _replying(step, version, saved, intent.heard, Part("receipt", receipt), then, changes)
+
+
+@builtin(RevertDraft, plannable=False, private=True)
+async def revert_draft(intent: RevertDraft, step: Step) -> Staged:
+    version, building = await _current(intent.session, step)
+    if building.agent_id is None:
+        text = f"{showing.UNCHANGED}: it has no saved version to go back to."
+    else:
+        saved = (await _own(step).own_agent(building.agent_id)).definition
+        building = building.with_draft(saved).model_copy(update={"stage": "saved"})
+        text = showing.in_words(saved, await drafting.wiring_of(saved, building, step))
+    return await _replying(step, version, building, intent.heard, Part("text", text))
 
 
 @builtin(OpenAgent, plannable=False, private=True)

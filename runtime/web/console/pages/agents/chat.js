@@ -40,7 +40,7 @@ export function chatColumn(conversation) {
     box.input.placeholder = HINTS[state.stage] ?? "Say what to change";
   }
   const toEnd = () => list.element.scrollTo(0, list.element.scrollHeight);
-  return { element: h("section.conversation", { "aria-label": "Chat" }, list.element, box.element), update, toEnd };
+  return { element: h("section.conversation", { "aria-label": "Chat" }, list.element, box.element), update, toEnd, send };
 }
 
 const only = (parent, child) => parent.firstChild === child || fill(parent, child);

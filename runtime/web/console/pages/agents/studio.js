@@ -76,7 +76,8 @@ export default async function ({ query, signal, setTitle }) {
 
   function refusalNotice({ error }) {
     if (error.status !== 412) return refusalOf(error);
-    const choices = [button("See the agent", { href: toAgent.href }), button("Replace it", { kind: "danger", onclick: () => save(refused.publish, true) })];
+    const discard = button("Discard my changes", { onclick: () => chat.send("Discard my changes") });
+    const choices = [discard, button("Replace it", { kind: "danger", onclick: () => save(refused.publish, true) })];
     return h("div", { role: "alert" }, notice("warn", h("div.row.wrap", h("span.grow", error.message), choices)));
   }
 
