@@ -169,7 +169,7 @@ def checked(fields: Sequence[FieldSpec], given: Mapping[str, Any]) -> Checked:
     found, by_name = Checked({}, [], {}), {loosely(each.field_name): each for each in fields}
     names = [each.field_name for each in fields]
     for name in (name for name in given if loosely(name) not in by_name):
-        found.wrong[name] = f"There is no field '{clip(name, 64)}'.{suggest(name[:64], names)}"
+        found.wrong[name] = f"There is no field '{clip(name, 64)}'.{suggest(name, names)}"
     values = {loosely(name): value for name, value in given.items()}
     for name, field in by_name.items():
         value = values[name] if field.is_given(values.get(name)) else field.default
