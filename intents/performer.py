@@ -62,6 +62,8 @@ class Performer:
     """It uses an account of the owner's, so other users need a rule."""
     local: bool = False
     """It works on intentd's own store, and so has no breaker or timeout."""
+    enclosed: bool = False
+    """It acts only inside something that was approved as a whole, so it needs no approval and gives no receipt."""
     private: bool = False
     """Its arguments stay out of the audit trail."""
 

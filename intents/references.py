@@ -67,7 +67,7 @@ def pointing(name: str, *path: str) -> str:
 
 def literal(value: T) -> T:
     """A template that gives this very value."""
-    return _rewritten(value, lambda text: text.replace("{{", "\\{{"))
+    return rewritten(value, lambda text: text.replace("{{", "\\{{"))
 
 
 def renamed(template: T, old: str, new: str) -> T:
@@ -77,14 +77,15 @@ def renamed(template: T, old: str, new: str) -> T:
         name, dot, path = (found[1] or "").partition(".")
         return "{{" + new + dot + path + "}}" if name.strip() == old else found[0]
 
-    return _rewritten(template, lambda text: _TOKEN.sub(token, text))
+    return rewritten(template, lambda text: _TOKEN.sub(token, text))
 
 
-def _rewritten(value: T, rewrite: Callable[[str], str]) -> T:
+def rewritten(value: T, rewrite: Callable[[str], str]) -> T:
+    """With each text in it, at any depth, put through `rewrite`."""
     if isinstance(value, dict):
-        return cast(T, {key: _rewritten(part, rewrite) for key, part in value.items()})
+        return cast(T, {key: rewritten(part, rewrite) for key, part in value.items()})
     if isinstance(value, list | tuple):
-        return cast(T, [_rewritten(part, rewrite) for part in value])
+        return cast(T, [rewritten(part, rewrite) for part in value])
     return cast(T, rewrite(value)) if isinstance(value, str) else value
 
 

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from runtime.browser.pool import Browsers
 from runtime.channels.conversations import Conversations
 from runtime.guards.breakers import Breakers
 from runtime.guards.rules import Rules
@@ -29,6 +30,10 @@ class Services:
     @cached_property
     def breakers(self) -> Breakers:
         return Breakers(self.store, self.settings.breaker)
+
+    @cached_property
+    def browsers(self) -> Browsers:
+        return Browsers(self.store, self.settings)
 
     @cached_property
     def conversations(self) -> Conversations:

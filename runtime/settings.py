@@ -145,6 +145,14 @@ class Settings(BaseSettings):
     gmail_url: WebAddress = "https://gmail.googleapis.com/gmail/v1"
     sheets_url: WebAddress = "https://sheets.googleapis.com/v4"
 
+    chromium: str | None = None
+    browsers: int = Field(default=4, ge=1)
+    browser_timeout: float = Field(default=30, gt=0)
+    browser_patience: float = Field(default=3, ge=0)
+    browser_idle_minutes: float = Field(default=60, gt=0)
+    picture_threshold: float = Field(default=0.9, gt=0, le=1)
+    locate_ahead: bool = True
+
     rules: tuple[Rule, ...] = ()
     approval_hours: float = Field(default=24, gt=0, le=24 * 365)
     budgets: Budgets = Budgets()

@@ -68,7 +68,7 @@ async def work(services: Services, stop: asyncio.Event, queues: Sequence[str] = 
         capacity,
     )
     with _predecessors(services.home, name) as dead:
-        async with in_background(_keep_profile_true(services, worker, profile)):
+        async with in_background(_keep_profile_true(services, worker, profile), services.browsers.tending()):
             log.info("worker ready", worker=name, queues=",".join(worker.profile.queues))
             await worker.serve(stop, settings.drain_seconds, dead)
     log.info("worker stopped", worker=name)

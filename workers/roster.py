@@ -45,7 +45,8 @@ async def backlog(store: Store, workers: Sequence[Profile]) -> list[Backlog]:
     offers = [set(worker.serves()) for worker in workers]
     found = []
     for name in await store.read("ZRANGE", "intentd:due", "-inf", now, "BYSCORE"):
-        _, queue, needs = name.split("|", 2)
+        _, pinned_queue, needs = name.split("|", 2)
+        queue = pinned_queue.partition("@")[0]
         served = any({f"queue:{queue}", needs} - {""} <= offer for offer in offers)
         jobs = await store.read("ZCOUNT", f"arq:queue:{name}", "-inf", now)
         found.append(Backlog(queue=queue, needs=needs, jobs=jobs, served=served))

@@ -42,8 +42,8 @@ def understand(plan: Plan, catalogue: Catalogue, request: str | None = None) -> 
 
 
 def is_offered(kind: IntentType) -> bool:
-    """The data, model and agent steps are there for the compilers. A plan has verbs for those that it needs."""
-    return kind.plannable and not kind.name.startswith(("data.", "model.", "agent."))
+    """The others are there for the compilers, or need a browser that only a procedure opens."""
+    return kind.plannable and not kind.name.startswith(("data.", "model.", "agent.", "procedure.", "browser."))
 
 
 class _Reader:

@@ -1,6 +1,5 @@
 """A role's exchange with the model: the tool loop, typed output, and one repair."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,20 +10,16 @@ import structlog
 from pydantic import ValidationError
 
 from intents import limits
-from intents.arguments import build, describe
-from intents.errors import BudgetError, IntentError, PermanentError, TransientError, explain
-from intents.references import as_text
-from intents.wording import suggest
-from runtime.agent.prompting import Opening, bounded
-from runtime.guards import allowlists, metering
+from intents.arguments import describe
+from intents.errors import BudgetError, IntentError, PermanentError, TransientError
+from runtime.agent.prompting import Opening
+from runtime.agent.tools import Toolbox
+from runtime.guards import metering
 from runtime.guards.secrecy import without_secrets
 from runtime.library.contents import AnyRole
 from runtime.models import schemas
-from runtime.models.base import Message, OnText, Reply, Request, Tool, ToolCall, ToolResult, UserText
-from runtime.processor.processor import perform
-from runtime.processor.reply import Part
+from runtime.models.base import Message, OnText, Reply, Request, UserText
 from runtime.processor.work import Work
-from workers.changes import ConflictError
 
 log = structlog.get_logger()
 
@@ -32,7 +27,9 @@ _FENCED = re.compile(r"\s*```(?:json)?\s*(.*?)```\s*", re.DOTALL)
 
 
 class Dialogue:
-    def __init__(self, work: Work, role: AnyRole, opening: Opening, scope: str, on_text: OnText) -> None:
+    def __init__(
+        self, work: Work, role: AnyRole, opening: Opening, tools: Toolbox, scope: str, on_text: OnText
+    ) -> None:
         self._work = work
         self._role = role
         self._opening = opening
@@ -41,10 +38,7 @@ class Dialogue:
         self._on_text = on_text
         self._calls = 0
         self._schema = None if role.output is str else schemas.of_output(role.output, opening.choices)
-        self._failed: dict[str, str] = {}
-        """For each tool with an effect whose last call failed: the step that says so."""
-        kinds = filter(None, map(work.library.kind, role.tools))
-        self._tools = {kind.name.replace(".", "_"): kind for kind in kinds}
+        self._tools = tools
 
     async def output(self) -> Any:
         """The role's typed output. A model that misses the type is told how, once."""
@@ -92,7 +86,7 @@ class Dialogue:
                     raise TransientError("The model's answer was cut off before its end, so I did not use it.")
                 return reply.text
             self._on_text("")
-            self._messages.append([await self._use_tool(call, f"{step}/{i}") for i, call in enumerate(reply.calls)])
+            self._messages.append([await self._tools.use(call, f"{step}/{i}") for i, call in enumerate(reply.calls)])
         raise PermanentError(f"The model was still calling tools after {limits.TOOL_ROUNDS} rounds, so I stopped it.")
 
     async def _call_model(self, tools: bool) -> tuple[str, Reply]:
@@ -109,11 +103,7 @@ class Dialogue:
             tier=role.tier,
             model=options.model or "",
             max_tokens=options.max_tokens or role.max_tokens,
-            tools=[
-                Tool(name, kind.description, schemas.untitled(kind.schema))
-                for name, kind in self._tools.items()
-                if tools
-            ],
+            tools=self._tools.offered() if tools else [],
             schema=self._schema,
         )
         meter = partial(metering.model_call, work)
@@ -129,38 +119,6 @@ class Dialogue:
         await work.save()
         log.info("model replied", role=role.name, **facts)
         return step, reply
-
-    async def _use_tool(self, call: ToolCall, step: str) -> ToolResult:
-        work, failure = self._work, f"{step}/failed"
-        if (failed := work.recall(failure)) is None:
-            await metering.tool_call(work, step)
-            try:
-                output = await self._perform(call, step)
-            except ConflictError:
-                raise
-            except Exception as error:
-                failed = {"error": explain(error), "write": work.write_failed, "outside": work.outside}
-                work.write_failed = False
-                work.note(failure, failed)
-                await work.save()
-            else:
-                work.parts.pop(self._failed.pop(call.name, ""), None)  # the model has corrected its call
-                return ToolResult(call.id, bounded(as_text(output)) or "Done.")
-        work.outside |= failed["outside"]
-        if call.name in self._tools and self._tools[call.name].effect != "read":
-            work.say(failure, Part("text", f"✗ {self._tools[call.name].name} failed: {failed['error']}"))
-            if not failed["write"]:
-                self._failed[call.name] = failure
-        return ToolResult(call.id, failed["error"], is_error=True)
-
-    async def _perform(self, call: ToolCall, step: str) -> Any:
-        if call.name not in self._tools:
-            self._work.audit(call.name[:100], "denied", decision="allowlist")
-            raise PermanentError(f"There is no tool '{call.name}'.{suggest(call.name, self._tools)}")
-        arguments = await self._work.blobs.with_bytes(json.loads(call.arguments or "{}"))
-        intent = build(self._tools[call.name], arguments)
-        allowlists.check_called(self._work, self._role, intent)
-        return await perform(self._work, intent, step, "tool")
 
 
 def _without_secrets(message: Message) -> Message:

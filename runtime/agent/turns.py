@@ -168,7 +168,7 @@ class _Turn:
         runs = [
             run
             for each in work.actions
-            if each.type in ("workflow", "emit", "agent.run") and each.output
+            if each.type in ("workflow", "emit", "agent.run", "procedure.run") and each.output
             for run in each.output["runs"]
         ]
         exchange = Exchange(

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from intents import limits
 from intents.base import Intent
+from intents.budget import Budget
 from intents.chat import Attachment
 from intents.core import Ask, HandOver, Revise
 from intents.errors import DeniedError, IntentError, PermanentError, TransientError, explain
@@ -23,6 +24,7 @@ from roles.context import Answer, Exchange
 from runtime.agent import claims, recordings
 from runtime.agent.dialogue import Dialogue
 from runtime.agent.prompting import opening
+from runtime.agent.tools import Toolbox, Watch
 from runtime.guards import allowlists
 from runtime.ids import short_id
 from runtime.library.contents import AnyRole
@@ -50,6 +52,10 @@ class Agent:
     attachments: tuple[Attachment, ...] = ()
     output: type[BaseModel] | None = None
     """In place of the role's own output type, where only the task knows which fields it needs."""
+    tools: Sequence[str] | None = None
+    """In place of the role's own tools, likewise."""
+    watch: Watch | None = None
+    """Hears of each tool call."""
     _in_doubt: bool = False
     """Whether the model's prose could leave the user believing that something was done."""
 
@@ -81,12 +87,12 @@ class Agent:
         if role.reach != "internal" and not role.urgent and work.services.rules.bars(name, work.origin):
             raise DeniedError(f"The role '{name}' is not allowed here, by a rule in the settings.")
         role = replace(role, output=self.output) if self.output else role
+        role = role if self.tools is None else replace(role, tools=self.tools)
         work.roles.append(name)
         if depth == 0:
             work.own_words += [each.request for each in self.history if each.user == work.origin.user]
-        options = work.services.settings.for_role(name)
-        budget = role.budget.overridden_by(options.budget) if role.budget else options.budget
-        seconds = options.timeout or (budget.seconds if budget else None)
+        budget = budget_of(work, role)
+        seconds = work.services.settings.for_role(name).timeout or (budget.seconds if budget else None)
         work.acting.append((name, budget))
         try:
             async with asyncio.timeout(seconds) as timer:
@@ -159,9 +165,8 @@ class Agent:
                 self.draft(text, lambda so_far: claims.without_claims(visible(so_far), ctx.text))
 
         with _blaming(role, "prompt"):
-            return Dialogue(
-                self.work, role, opening(role, ctx, role.brief(data) if role.brief else "", shown), scope, on_text
-            )
+            start = opening(role, ctx, role.brief(data) if role.brief else "", shown)
+            return Dialogue(self.work, role, start, Toolbox(self.work, role, self.watch), scope, on_text)
 
     def _post(self, role: AnyRole, output: Any, ctx: Context, data: Any, by_model: bool) -> list[str | Intent]:
         written = as_text(self.work.blobs.plain(output)) if by_model or role.post is None else ""
@@ -209,6 +214,11 @@ class _Reader:
         output = await perform(work, intent, f"{self._scope}/read:{digest}:{self._times[digest]}", "pre")
         output, model = await work.blobs.with_bytes(output), work.library.performer(intent).output
         return output if model is None else model.model_validate(output)
+
+
+def budget_of(work: Work, role: AnyRole) -> Budget | None:
+    owners = work.services.settings.for_role(role.name).budget
+    return role.budget.overridden_by(owners) if role.budget else owners
 
 
 def matched(role: AnyRole, ctx: Context) -> Any:

@@ -41,19 +41,22 @@ class Client:
         return address
 
     def call(self, method: str, path: str, body: Any = None) -> Any:
+        return json.loads(self.fetch(method, path, body) or "null")
+
+    def fetch(self, method: str, path: str, body: Any = None) -> bytes:
         address = self.address()
         connection = HTTPConnection(urlsplit(address.url).netloc)
         headers = {"Authorization": f"Bearer {address.token}", "Content-Type": "application/json"}
         try:
             connection.request(method, path, None if body is None else json.dumps(body), headers)
             response = connection.getresponse()
-            answer: Any = None if response.status == 204 else json.loads(response.read())
+            answer = response.read()
+            if response.status >= 400:
+                raise RefusedError(response.status, json.loads(answer))
         except (OSError, HTTPException, json.JSONDecodeError) as error:
             raise UnreachableError(f"The daemon gave no answer ({error}). See `intentd logs`.") from None
         finally:
             connection.close()
-        if response.status >= 400:
-            raise RefusedError(response.status, answer)
         return answer
 
     def insist(self, method: str, path: str, body: Any = None) -> Any:

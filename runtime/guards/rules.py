@@ -38,7 +38,7 @@ class Rules:
 
     def verdict(self, intent: str, performer: Performer, roles: tuple[str, ...], origin: Origin) -> Verdict:
         """`roles` are those through which the intent was asked for; the last one asked for it."""
-        harmless = performer.effect == "read" or performer.staged
+        harmless = performer.effect == "read" or performer.staged or performer.enclosed
         verdict = self._verdict(intent, roles, origin.user)
         # The owner's own accounts are shared only by a rule that says with whom.
         if performer.owners and origin.user != users.OWNER and not (verdict and self._rule_of(verdict).user):

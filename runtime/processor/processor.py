@@ -156,7 +156,11 @@ async def _carry_out(
                 work, "yes", trust.FOUND, destinations({"": await work.blobs.unpack(entry["output"])}, None)
             )
         )
-    if source == "tool" and performer.effect != "read" and not entry.keys() & {"receipt", "text"}:
+    if (
+        source == "tool"
+        and performer.effect != "read"
+        and not (performer.enclosed or entry.keys() & {"receipt", "text"})
+    ):
         entry["receipt"] = f"Done: {intent.type}."
     work.note(step, entry)
     if performer.effect == "write" or (performer.effect == "repeatable" and (source != "task" or "then" in entry)):

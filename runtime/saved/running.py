@@ -20,7 +20,7 @@ from intents.workflow import WorkflowIntent
 from runtime.channels import users
 from runtime.saved import records, shelves
 from runtime.services import Services
-from workers.changes import Change, command, set_fields, submit
+from workers.changes import Change, command, set_fields
 from workers.graph import details, views
 from workers.graph.layout import run_key
 from workers.store import Store
@@ -120,13 +120,7 @@ async def closed_parts(store: Store, run: str) -> tuple[str, ...]:
 
 async def runs_of(store: Store, agent: str, user: str | None, offset: int, limit: int) -> tuple[list[AgentRun], int]:
     """Newest first, and how many there are. With no user, everyone's."""
-    key = _runs_key(agent, user)
-    while True:
-        ids = await store.read("ZRANGE", key, offset, offset + limit - 1, "REV")
-        found = await asyncio.gather(*(shown(store, run) for run in ids))
-        if not (expired := [run for run, view in zip(ids, found, strict=True) if view is None]):
-            return [view for view in found if view], await store.read("ZCARD", key)
-        await submit(store, [command("ZREM", key, *expired)], frees_space=True)
+    return await views.indexed(store, _runs_key(agent, user), offset, limit, lambda run: shown(store, run))
 
 
 async def shown(store: Store, run: str) -> AgentRun | None:

@@ -22,9 +22,11 @@ from runtime.web import (
     builder_drafts,
     channels,
     connections,
+    elements,
     messages,
     pages,
     plans,
+    procedures,
     prose,
     questions,
     records,
@@ -80,6 +82,8 @@ def create_app(
         builder_drafts.add_routes(app.router, services)
         agent_runs.add_routes(app.router, services, signals)
         agents.add_routes(app.router, services)
+        procedures.add_routes(app.router, services)
+        elements.add_routes(app.router, services)
         prose.add_routes(app.router)
         belongings.add_routes(app.router, services)
         roles.add_routes(app.router, services)

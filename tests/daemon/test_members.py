@@ -67,6 +67,10 @@ def belongings(browser):
         "file": run["tasks"]["f"]["output"]["file"],
         "agent": agent["agentId"],
         "session": browser.post("/api/agents/chat/draft", json={"draft": draft}).json()["sessionId"],
+        "procedure": "a1",  # tests/procedures has real ones of these four
+        "element": "a1",
+        "screenshot": "a1",
+        "kind": "html",
         "name": "hubspot",
         "action": "pause",
     }

@@ -68,6 +68,16 @@ def releasing(run: str) -> list[Change]:
     return [expect_field(run_key(run), "status", "running"), ("release_run", run)]
 
 
+def pinning(run: str, *, again: bool) -> list[Change]:
+    """For a task to commit: from now on, the run's tasks are left to this worker while it lives."""
+    return [*([] if again else [expect_field(run_key(run), "pinned", None)]), ("pin_run",)]
+
+
+async def pinned_to(store: Store, run: str) -> str | None:
+    worker: str | None = await store.read("HGET", run_key(run), "pinned")
+    return worker
+
+
 def cancelling(run: str) -> list[Change]:
     return [expect_field(run_key(run), "status", "running"), ("cancel_run", run)]
 

@@ -1,15 +1,18 @@
 """Reads the state of runs."""
 
 import asyncio
-from typing import Any, Literal, get_args
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, TypeAdapter
 from pydantic_core import from_json
 
 from workers.blobs import Blobs
+from workers.changes import command, submit
 from workers.graph.layout import ROOT, run_key
 from workers.store import Store
 
+T = TypeVar("T")
 RunStatus = Literal["running", "waiting", "succeeded", "failed", "cancelled"]
 TaskStatus = Literal[
     "pending", "queued", "running", "waiting", "uncertain", "succeeded", "failed", "skipped", "cancelled"
@@ -85,6 +88,18 @@ async def recent(
         total += size
     found = await asyncio.gather(*(summary(store, run) for run in dict.fromkeys(ids)))
     return [view for view in found if view is not None], total
+
+
+async def indexed(
+    store: Store, key: str, offset: int, limit: int, read: Callable[[str], Awaitable[T | None]]
+) -> tuple[list[T], int]:
+    """A page of a sorted set of runs, newest first, and its size. Expired ones are dropped as they are met."""
+    while True:
+        ids = await store.read("ZRANGE", key, offset, offset + limit - 1, "REV")
+        found = await asyncio.gather(*map(read, ids))
+        if not (expired := [run for run, each in zip(ids, found, strict=True) if each is None]):
+            return [each for each in found if each is not None], await store.read("ZCARD", key)
+        await submit(store, [command("ZREM", key, *expired)], frees_space=True)
 
 
 async def with_tasks(store: Store, view: RunView, *, tree: bool = False) -> RunView:

@@ -21,8 +21,9 @@ local function queue_node(run, node, job)
 end
 
 local function queue_task(run, node, has_run)
-  local wires = wiring(run_key(run), node)
-  queue_node(run, node, { f = 'task', queue = wires.queue, needs = wires.needs, claims = has_run and 1 or 0 })
+  local wires, pinned = wiring(run_key(run), node), get(run_key(run), 'pinned')
+  local queue = pinned and wires.queue .. '@' .. pinned or wires.queue
+  queue_node(run, node, { f = 'task', queue = queue, needs = wires.needs, claims = has_run and 1 or 0 })
 end
 
 -- Every run is in these two indexes, and one with an `index` also in two that have that ending.
@@ -164,6 +165,10 @@ function graph.open_node(job)
   else
     open(job.a[1], job.a[2])
   end
+end
+
+function graph.pin_run(job)
+  set(job.owner, 'pinned', job.worker)
 end
 
 function graph.end_node(job, state)

@@ -36,11 +36,17 @@ local function queue_of(job)
   return pool_of(job) .. '|' .. job.queue .. '|' .. job.needs
 end
 
+local function is_able(worker, queue, needs)
+  local has = call('SMISMEMBER', 'intentd:worker:' .. worker .. ':serves', 'queue:' .. queue, needs)
+  return has[1] == 1 and (needs == '' or has[2] == 1)
+end
+
+-- The queue NAME@WORKER is left to that worker, for as long as it is there and able.
 local function serves(worker, queue, needs)
   local offer = queue .. '|' .. needs
   if offers[offer] == nil then
-    local has = call('SMISMEMBER', 'intentd:worker:' .. worker .. ':serves', 'queue:' .. queue, needs)
-    offers[offer] = has[1] == 1 and (needs == '' or has[2] == 1)
+    local name, pinned = string.match(queue, '^([^@]*)@?(.*)$')
+    offers[offer] = is_able(worker, name, needs) and (pinned == '' or pinned == worker or not is_able(pinned, name, needs))
   end
   return offers[offer]
 end

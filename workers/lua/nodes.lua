@@ -16,7 +16,7 @@ local function node_job(run, node)
 end
 
 local function prefetch_run(key)
-  prefetch(key, 'header', 'cancelled', 'retried', 'halted', 'live', 'left:.')
+  prefetch(key, 'header', 'cancelled', 'retried', 'halted', 'pinned', 'live', 'left:.')
 end
 
 local function wiring(key, node)

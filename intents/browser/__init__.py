@@ -1,0 +1,1 @@
+"""A web page as data, and the intents that read it and act on it."""

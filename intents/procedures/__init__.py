@@ -1,0 +1,1 @@
+"""Procedures: fixed steps, each of which is acted and then verified."""

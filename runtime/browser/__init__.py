@@ -1,0 +1,1 @@
+"""Chromium, through Playwright, which is imported only when a run opens a browser."""

@@ -1,0 +1,1 @@
+"""Running procedures, keeping what they did, and reporting on them."""
