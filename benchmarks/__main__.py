@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import uvloop
 
-from benchmarks import alone, compiling, environments, graphs, turns
+from benchmarks import alone, compiling, environments, graphs, procedures, turns
 from benchmarks.chart import bar_chart, figure
 from benchmarks.subject import intentd
 from runtime.embedded import valkey_binary
@@ -33,6 +33,9 @@ class Results:
         self.targets.append(
             f"| {what} | {figure(value)}{unit} | {bound}{unit} | {'met' if met else 'MISSED'} | {beside} |"
         )
+
+    def note(self, what, value, unit, beside):
+        self.targets.append(f"| {what} | {figure(value)}{unit} | | | {beside} |")
 
 
 def graph_workloads(results):
@@ -109,6 +112,15 @@ def compiler_workloads(results):
     results.target("Formalising, building and validating a plan", compiling.slowest_example() * 1000, " ms", at_most=10)
 
 
+def procedure_workloads(results):
+    plain, ahead = procedures.seconds(locate_ahead=False), procedures.seconds(locate_ahead=True)
+    for name in procedures.WORKLOADS:
+        for index, run in enumerate(("first run", "from its recording")):
+            without, with_it = plain[name][index], ahead[name][index]
+            beside = f"{figure(without)} s without, {figure(with_it)} s with"
+            results.note(f"{name}, {run}: gain by locating ahead", without / with_it, "x", beside)
+
+
 GROUPS = {
     "graphs": graph_workloads,
     "turns": turn_workloads,
@@ -116,6 +128,7 @@ GROUPS = {
     "scale": scale_workloads,
     "idle": idle_workloads,
     "compiler": compiler_workloads,
+    "procedures": procedure_workloads,
 }
 
 

@@ -26,9 +26,9 @@ _ONE_TARGET = re.compile(
 _SEVERAL = re.compile(r",|\b(?:and|then)\b", re.IGNORECASE)
 
 
-def task_id(placed: Placed, phase: Phase | Literal["ahead"]) -> str:
+def task_id(title: str, phase: Phase | Literal["ahead"]) -> str:
     ending = {"action": "act", "verification": "verify", "ahead": "locate"}[phase]
-    return f"{placed.title.lower().replace(' ', '-')}-{ending}"
+    return f"{title.lower().replace(' ', '-')}-{ending}"
 
 
 def phases_of(step: Step) -> list[Phase]:
@@ -75,11 +75,11 @@ def compile_procedure(procedure: Procedure, *, fresh: bool, locate_ahead: bool, 
     for place, placed, phase in _in_order(procedure):
         args, after = whole | {"place": place}, chain[-1:] or [BROWSER] * bool(hosts)
         if phase == "action" and hosts and locate_ahead and len(chain) > 1 and chain[-1].endswith("-verify"):
-            ahead, earlier = task_id(placed, "ahead"), args | {"progress": pointing(chain[-2])}
+            ahead, earlier = task_id(placed.title, "ahead"), args | {"progress": pointing(chain[-2])}
             add(ahead, f"{placed.title}: locate ahead", "procedure.ahead", earlier, [], on_error="continue")
             after.append(ahead)
         args |= {"progress": pointing(chain[-1])} if chain else {}
-        chain.append(task_id(placed, phase))
+        chain.append(task_id(placed.title, phase))
         if phase == "action":
             add(chain[-1], f"{placed.title}: {placed.step.action}", "procedure.act", args, after)
         else:

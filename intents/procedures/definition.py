@@ -78,7 +78,11 @@ class Placed(NamedTuple):
 
     @property
     def title(self) -> str:
-        return f"{'Precondition' if self.is_precondition else 'Step'} {self.number}"
+        return title_of(self.is_precondition, self.number)
+
+
+def title_of(is_precondition: bool, number: int) -> str:
+    return f"{'Precondition' if is_precondition else 'Step'} {number}"
 
 
 class Procedure(_Written):
@@ -89,8 +93,8 @@ class Procedure(_Written):
     tools: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = Field(default=(), max_length=50)
     """Intent types beside the browser's, or patterns of them."""
     data: Data = Field(default_factory=dict)
-    preconditions: tuple[Step, ...] = Field(default=(), max_length=limits.PROCEDURE_STEPS)
-    steps: tuple[Step, ...] = Field(min_length=1, max_length=limits.PROCEDURE_STEPS)
+    preconditions: tuple[Step, ...] = ()
+    steps: tuple[Step, ...] = Field(min_length=1)
     budget: Budget | None = None
     queue: Name | None = None
 
@@ -104,8 +108,10 @@ class Procedure(_Written):
     @field_validator("preconditions", "steps", mode="before")
     @classmethod
     def _from_lines(cls, steps: Any, info: Any) -> Any:
-        if not isinstance(steps, list) or len(steps) > limits.PROCEDURE_STEPS:
+        if not isinstance(steps, list | tuple):
             return steps
+        if len(steps) > limits.PROCEDURE_STEPS:
+            raise ValueError(f"there may be at most {limits.PROCEDURE_STEPS}")
         is_precondition = info.field_name == "preconditions"
         return [text.step_of(each, is_precondition) if isinstance(each, str) else each for each in steps]
 
@@ -119,7 +125,7 @@ class Procedure(_Written):
 
     @property
     def allowed_hosts(self) -> tuple[str, ...]:
-        """None means no browser. A procedure that names no means at all has the addresses in its actions."""
+        """Empty means no browser. A procedure that names no means at all has the addresses in its actions."""
         named = [*self.hosts, *filter(None, [self.url])]
         if not (named or self.tools):
             named = [url for each in self.placed for url in _ADDRESS.findall(each.step.action)]

@@ -24,7 +24,8 @@ _NUMBER = re.compile(r"(?:step\s*)?(\d{1,4})(?:[.):]|\s+[-\u2013])\s+", re.IGNOR
 _BULLET = re.compile(r"[-*+•]\s+(?:\[[ xX]\]\s+)?")
 _KEYED = re.compile(r"[*_]{0,2}([^\W\d_][\w -]{0,24}?)[*_]{0,2}\s*[:\uff1a](?!//)[*_]{0,2}\s*(.*)")
 _INLINE = re.compile(
-    r"[.;,]?\s+(?=[*_]{0,2}(?:expect(?:ed)?(?: results?)?|(?:test )?data|keep)[*_]{0,2}:)", re.IGNORECASE
+    r"[.;,]?(?<![\s*_]test)(?<!^test)\s+(?=[*_]{0,2}(?:expect(?:ed)?(?: results?)?|(?:test )?data|keep)[*_]{0,2}:)",
+    re.IGNORECASE,
 )
 _ARROW = re.compile(r"\s(?:-+>|=>|→|⇒)\s")
 _PAIR = re.compile(r"(?:^|[,;]\s*)([^\W\d][\w -]{0,40}?)\s*(?:=|:(?!//))\s*")

@@ -63,7 +63,9 @@ class Attempt:
         placed = procedure.placed[given.place]
         today = datetime.fromtimestamp(view.began / 1000, zone_of(work.origin.zone)).date().isoformat()
         data = data_at(procedure, given.place, {"unique": short_id(run, length=8), "today": today}, given.progress.kept)
-        earlier = [each for each in await records.results_of(store, run, task_id(placed, phase)) if each.is_concluded]
+        earlier = [
+            each for each in await records.results_of(store, run, task_id(placed.title, phase)) if each.is_concluded
+        ]
         attempt = cls(work, given, phase, placed, data, earlier, None)
         attempt.recorded = await attempt.recording_of(phase)
         return attempt
@@ -177,7 +179,7 @@ class Attempt:
             screenshot=screenshot,
             **more,
         )
-        work.also(records.storing(work.node.run, task_id(self.placed, self.phase), len(self.earlier), result))
+        work.also(records.storing(work.node.run, task_id(self.placed.title, self.phase), len(self.earlier), result))
         work.parts = {step: part for step, part in work.parts.items() if part.kind == "receipt"}
         summary = Summary(**{name: getattr(result, name) for name in Summary.model_fields})
         return Progress(

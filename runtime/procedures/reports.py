@@ -48,10 +48,10 @@ async def report_of(store: Store, view: views.RunView) -> Report | None:
     except ValidationError:
         return None
     view = await views.with_tasks(store, view)
-    if any(task_id(each, phase) not in view.tasks for each in procedure.placed for phase in phases_of(each.step)):
+    if any(task_id(each.title, phase) not in view.tasks for each in procedure.placed for phase in phases_of(each.step)):
         return None
     steps = await asyncio.gather(*(_step(store, view, each) for each in procedure.placed))
-    ahead = (view.tasks.get(task_id(each, "ahead")) for each in procedure.placed)
+    ahead = (view.tasks.get(task_id(each.title, "ahead")) for each in procedure.placed)
     opening = view.tasks.get(BROWSER)
     return Report(
         id=view.id,
@@ -68,7 +68,7 @@ async def report_of(store: Store, view: views.RunView) -> Report | None:
 
 
 async def _step(store: Store, view: views.RunView, placed: Placed) -> StepReport:
-    ids = [task_id(placed, phase) for phase in phases_of(placed.step)]
+    ids = [task_id(placed.title, phase) for phase in phases_of(placed.step)]
     tasks = [view.tasks[each] for each in ids]
     results = [result for each in ids for result in await results_of(store, view.id, each)]
     state = next((task for task in tasks if task.status != "succeeded"), tasks[-1])

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
     from runtime.browser.session import Session
 
+# Playwright's own dispatch_event cannot find an element by its place in the accessibility tree.
+_SCRIPTED_CLICK = "it => it.dispatchEvent(new PointerEvent('click', {bubbles: true, cancelable: true, composed: true}))"
 _KEYS = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter", "del": "Delete"}
 _KEYS |= {side.lower(): f"Arrow{side}" for side in ("Up", "Down", "Left", "Right")}
 _KEYS |= {key.lower(): key for key in ("PageUp", "PageDown", *_KEYS.values())}
@@ -49,11 +51,12 @@ class _Target:
 @asynccontextmanager
 async def _aiming(intent: Aimed, step: Step, *, confirms: bool = False) -> AsyncIterator[_Target]:
     async with browsing(step.work) as session:
-        page, target, how = await session.look(), _Target(session), None
+        how: How | None = None
+        page, target = await session.look(), _Target(session)
         description, changes = "", []
         if (element := await _element(intent, session, page)) is not None:
             found = session.found.get(element.id)
-            how = found.how if found else _how_given(intent)
+            how = found.how if found else "listed" if intent.element else "coordinates"
             description = found.description if found else described(element, page)
             changes = await learning(step.work, session, page, element, description, how)
             target.element = element
@@ -73,10 +76,6 @@ async def _aiming(intent: Aimed, step: Step, *, confirms: bool = False) -> Async
             in_dialog=element is not None and element.in_dialog,
             notes=tuple(session.notes),
         )
-
-
-def _how_given(intent: Aimed) -> How:
-    return "listed" if intent.element else "coordinates"
 
 
 async def _element(intent: Aimed, session: "Session", page: Page) -> Element | None:
@@ -103,7 +102,7 @@ async def click(intent: Click, step: Step) -> Done:
 
         mouse = target.session.tab.mouse
         if target.locator is not None and intent.how == "scripted":
-            await target.locator.dispatch_event("click")
+            await target.locator.evaluate(_SCRIPTED_CLICK)
         elif target.point is not None:
             await (mouse.move(*target.point) if intent.how == "hover" else mouse.click(*target.point, **how))
         elif target.locator is not None:

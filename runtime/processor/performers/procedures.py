@@ -4,8 +4,7 @@ from intents.errors import PermanentError
 from intents.performer import Outcome
 from intents.procedures.actions import Act, Conclude, ListProcedures, LocateAhead, ReadResults, RunProcedure, Verify
 from intents.procedures.compiling import phases_of, task_id
-from intents.procedures.definition import Placed
-from intents.procedures.definition import Step as Written
+from intents.procedures.definition import title_of
 from intents.procedures.scope import recording_key
 from intents.wording import count, one_line
 from runtime.browser.access import run_of
@@ -73,15 +72,14 @@ async def conclude(intent: Conclude, step: Step) -> Staged:
     for place, placed in enumerate(procedure.placed):
         ways = set()
         for phase in phases_of(placed.step):
-            for result in (await records.results_of(store, run, task_id(placed, phase)))[-1:]:
+            for result in (await records.results_of(store, run, task_id(placed.title, phase)))[-1:]:
                 ways.add("model" if result.model_calls else "recording")
                 if result.recorded is not None:
                     recordings[recording_key(procedure, place, phase)] = result.recorded
         replayed += ways == {"recording"}
     unverified = sum(not each.step.is_verified for each in procedure.placed)
-    notes = [f"{replayed} from their recording"] * bool(replayed) + [f"{unverified} with nothing to verify"] * bool(
-        unverified
-    )
+    tallies = ((replayed, "from their recording"), (unverified, "with nothing to verify"))
+    notes = [f"{number} {words}" for number, words in tallies if number]
     before = f"{count(len(procedure.preconditions), 'precondition')} and " if procedure.preconditions else ""
     text = f"Passed: {before}{count(len(procedure.steps), 'step')}" + (f" ({', '.join(notes)})." if notes else ".")
     return Staged(text, changes=await records.Procedures(store, step.origin.user).recording(procedure.name, recordings))
@@ -89,10 +87,10 @@ async def conclude(intent: Conclude, step: Step) -> Staged:
 
 @builtin(ReadResults, "read")
 async def read_results(intent: ReadResults, step: Step) -> Staged:
-    placed, store = Placed(Written.model_construct(), intent.precondition, intent.step), step.work.services.store
+    title, store = title_of(intent.precondition, intent.step), step.work.services.store
     found = [
         each.model_dump(exclude={"recorded", "screenshot"})
-        for task in (task_id(placed, "action"), task_id(placed, "verification"))
+        for task in (task_id(title, "action"), task_id(title, "verification"))
         for each in await records.results_of(store, run_of(step.work), task)
     ]
     return Staged(found, outside=True)
