@@ -74,7 +74,6 @@ async def started(home: Home, settings: Settings) -> AsyncIterator[Services]:
         for fault in unloaded_names(settings, loader.library.catalogue):
             log.warning(fault)
         gc.freeze()  # what is loaded by now stays, and need not be walked at every collection
-        gc.set_threshold(20_000, 20, 20)  # the default collects many times over while one large graph is read
         try:
             yield Services(home, home.lasting_secret("id", 6), settings, store, loader, models)
         finally:

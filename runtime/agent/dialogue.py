@@ -123,7 +123,9 @@ class Dialogue:
 
 def _without_secrets(message: Message) -> Message:
     if isinstance(message, UserText):
-        return replace(message, text=without_secrets(message.text), context=without_secrets(message.context))
+        return UserText(
+            without_secrets(message.text), message.context and without_secrets(message.context), message.images
+        )
     if isinstance(message, Reply):
         return message  # a model's own words, or a reply that has been through this
     return [replace(result, text=without_secrets(result.text)) for result in message]

@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports what it needs only when it runs."""
 
+import gc
 import sys
 from io import TextIOWrapper
 from pathlib import Path
@@ -324,11 +325,14 @@ def skip(run: str) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(20_000, 20, 20)  # the default collects many times over during imports, or for one large graph
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="replace")  # a ✓ must not crash an ASCII terminal
     try:
         app(prog_name="intentd")
     except SetupError as error:
         sys.exit(str(error))
+    finally:
+        gc.freeze()  # or Python walks every object several times on its way out
 
 
 if __name__ == "__main__":

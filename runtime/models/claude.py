@@ -1,13 +1,21 @@
 """Anthropic's Messages API."""
 
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import AsyncIterable, Mapping
 from hashlib import sha256
 from typing import Any
 
-import anthropic
-from anthropic.types import Message as WireMessage
-from pydantic_core import to_json
+from anthropic import (
+    AnthropicError,
+    APIConnectionError,
+    APIStatusError,
+    AsyncAnthropic,
+    AsyncStream,
+    Timeout,
+    transform_schema,
+)
+from pydantic_core import from_json, to_json
 
 from intents.errors import PermanentError
 from runtime.models import schemas
@@ -33,6 +41,7 @@ _STOPS: dict[str, Stop] = {
     "tool_use": "tools",
     "refusal": "refused",
 }
+_GROWING = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
 class Claude:
@@ -46,36 +55,36 @@ class Claude:
         }
         self._efforts = {"fast": settings.anthropic_fast_effort, "strong": settings.anthropic_strong_effort}
         # The SDK would obey any Retry-After, however long, and so keep the fallback from being tried.
-        self._client = anthropic.AsyncAnthropic(
+        self._client = AsyncAnthropic(
             api_key=settings.anthropic_api_key.get_secret_value(),
             base_url=settings.anthropic_base_url,
-            timeout=anthropic.Timeout(settings.model_timeout, connect=5),
+            timeout=Timeout(settings.model_timeout, connect=5),
             max_retries=0,
             open_telemetry=False,
         )
-        self._messages = self._client.messages
 
     async def complete(self, request: Request, on_text: OnText) -> Reply:
         parameters, prefix = self._parameters(request)
         failure = ModelUnavailableError
         try:
-            async with self._messages.stream(**parameters) as stream:
-                text, message, failure = "", None, BrokenAnswerError
-                async for event in stream:
-                    if event.type == "text":
-                        text += event.text
-                        on_text(text)
-                    elif event.type == "message_stop":
-                        message = event.message
-        except anthropic.APIStatusError as error:
+            # Plain JSON both ways: `messages.stream` copies the whole history and makes models of every event.
+            async with await self._client.post(
+                "/v1/messages",
+                content=to_json(parameters | {"stream": True}),
+                cast_to=object,
+                stream=True,
+                stream_cls=AsyncStream[object],
+            ) as events:
+                failure = BrokenAnswerError
+                return await _collect(events, on_text, prefix)
+        except APIStatusError as error:
             raise http_failure(error.status_code, error.message, error.response.headers.get("retry-after")) from error
-        except anthropic.APIConnectionError as error:
+        except APIConnectionError as error:
             raise failure(error.message) from error
-        except anthropic.AnthropicError as error:
+        except AnthropicError as error:
             raise PermanentError(str(error)) from error
-        if message is None or message.stop_reason is None:
-            raise BrokenAnswerError("its answer broke off")
-        return _reply(message, prefix)
+        except (LookupError, TypeError, ValueError) as error:
+            raise failure(f"its answer cannot be read: {error!r}") from error
 
     async def close(self) -> None:
         await self._client.close()
@@ -88,7 +97,7 @@ class Claude:
         if request.schema is not None and schemas.can_be_enforced(request.schema):
             parameters["output_config"] = {
                 **config,
-                "format": {"type": "json_schema", "schema": anthropic.transform_schema(request.schema)},
+                "format": {"type": "json_schema", "schema": transform_schema(request.schema)},
             }
         else:
             if request.schema is not None:  # it would be refused, or every dict in it would come back empty
@@ -149,23 +158,52 @@ def _object(arguments: str) -> Any:
     return parsed if isinstance(parsed, dict) else {}
 
 
-def _reply(message: WireMessage, prefix: str) -> Reply:
-    usage = message.usage
-    thought = any(block.type in ("thinking", "redacted_thinking") for block in message.content)
+async def _collect(events: AsyncIterable[Any], on_text: OnText, prefix: str) -> Reply:
+    text, model, stop, is_whole = "", "", None, False
+    blocks: dict[int, dict[str, Any]] = {}
+    arguments: defaultdict[int, str] = defaultdict(str)
+    usage: dict[str, Any] = {}
+    async for event in events:
+        match event["type"], event.get("delta"):
+            case "message_start", _:
+                model, usage = event["message"]["model"], event["message"]["usage"]
+            case "content_block_start", _:
+                blocks[event["index"]] = event["content_block"]
+            case "content_block_delta", {"type": "input_json_delta", "partial_json": piece}:
+                arguments[event["index"]] += piece
+            case "content_block_delta", {"type": kind} as delta if part := _GROWING.get(kind):
+                block = blocks[event["index"]]
+                block[part] = (block.get(part) or "") + delta[part]
+                if part == "text":
+                    on_text(text := text + delta[part])
+            case "message_delta", delta:  # its counts are totals
+                stop = delta["stop_reason"]
+                usage |= {name: count for name, count in event["usage"].items() if count is not None}
+            case "message_stop", _:
+                is_whole = True
+    if not is_whole or stop is None:
+        raise BrokenAnswerError("its answer broke off")
+    for index, written in arguments.items():
+        blocks[index]["input"] = from_json(written or "{}", allow_partial=True)  # the token limit may have cut it
+    return _reply(list(blocks.values()), model, stop, usage, prefix)
+
+
+def _reply(blocks: list[dict[str, Any]], model: str, stop: str, usage: Mapping[str, Any], prefix: str) -> Reply:
+    thought = any(block["type"] in ("thinking", "redacted_thinking") for block in blocks)
     return Reply(
-        text="".join(block.text for block in message.content if block.type == "text"),
+        text="".join(block["text"] for block in blocks if block["type"] == "text"),
         calls=tuple(
-            ToolCall(id=block.id, name=block.name, arguments=json.dumps(block.input))
-            for block in message.content
-            if block.type == "tool_use"
+            ToolCall(id=block["id"], name=block["name"], arguments=json.dumps(block["input"]))
+            for block in blocks
+            if block["type"] == "tool_use"
         ),
-        stop=_STOPS.get(message.stop_reason or "", "cut"),
-        model=message.model,
+        stop=_STOPS.get(stop, "cut"),
+        model=model,
         usage=Usage(
-            input=usage.input_tokens,
-            output=usage.output_tokens,
-            cache_read=usage.cache_read_input_tokens or 0,
-            cache_write=usage.cache_creation_input_tokens or 0,
+            input=usage["input_tokens"],
+            output=usage["output_tokens"],
+            cache_read=usage.get("cache_read_input_tokens") or 0,
+            cache_write=usage.get("cache_creation_input_tokens") or 0,
         ),
-        native={"prefix": prefix, "content": list(message.to_param()["content"])} if thought else None,
+        native={"prefix": prefix, "content": blocks} if thought else None,
     )

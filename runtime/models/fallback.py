@@ -10,6 +10,7 @@ import structlog
 
 from intents.errors import LONGEST_PAUSE, BudgetError, IntentError, PermanentError, TransientError, pause_before_retry
 from runtime.guards.breakers import NO_BREAKERS, Breakers
+from runtime.lazy_exports import export_lazily
 from runtime.lean import without
 from runtime.models.base import ModelUnavailableError, NoModelError, OnText, Provider, Reply, Request
 from runtime.settings import Settings
@@ -29,10 +30,12 @@ class Models:
         """Blocks while it imports the SDKs, which are large, so only those in use are imported."""
         providers: dict[str, Provider] = {}
         if settings.model_url:
+            export_lazily("openai")
             from runtime.models.compatible import Compatible
 
             providers[Compatible.name] = Compatible(settings)
         if settings.anthropic_api_key:
+            export_lazily("anthropic")
             with without("aiohttp"):
                 from runtime.models.claude import Claude
 

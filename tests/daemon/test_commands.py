@@ -180,3 +180,12 @@ def test_a_wrong_setting_is_named(new_site, toml, env, cause):
 def test_client_commands_import_nothing_heavy():
     code = "import sys, runtime.cli.main; print({'pydantic', 'redis', 'rich', 'fastapi', 'asyncio'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["send", "/help"]])
+def test_a_client_command_runs_without_the_daemons_modules(site, arguments):
+    done = site.cli(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert done.returncode == 0 and "runtime.cli.client" in imported
+    ours = {"intents", "roles", "workers", "runtime.settings"}
+    assert not imported & {*ours, "asyncio", "redis", "rich", "fastapi", "httpx2", "structlog", "prompt_toolkit"}

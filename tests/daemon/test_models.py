@@ -60,6 +60,59 @@ async def test_a_tool_call_and_its_result_make_a_valid_next_request(models, mode
     assert second.text == "Blue."
 
 
+def stream_of(*blocks, stop="tool_use"):
+    """Anthropic's events for these blocks, each of which is followed by its deltas."""
+    usage = {"input_tokens": 9, "output_tokens": 1, "cache_read_input_tokens": 7}
+    yield {"type": "message_start", "message": {"model": "any", "usage": usage}}
+    for index, (block, *deltas) in enumerate(blocks):
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        yield from ({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas)
+        yield {"type": "content_block_stop", "index": index}
+    yield {"type": "not_invented_yet"}
+    totals = {"output_tokens": 30, "input_tokens": 12, "cache_read_input_tokens": None}
+    yield {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": totals}
+    yield {"type": "message_stop"}
+
+
+def tool_use(*pieces):
+    block = {"type": "tool_use", "id": "call", "name": "look", "input": {}}
+    return [block, *({"type": "input_json_delta", "partial_json": piece} for piece in pieces)]
+
+
+@pytest.fixture
+def replay(connect, model, monkeypatch):
+    def complete(events):
+        lines = [f"event: {each['type']}\ndata: {json.dumps(each)}\n\n" for each in events]
+        monkeypatch.setattr(model, "_anthropic", lambda *_: lines)
+        model.answers("unused")
+        return connect("anthropic").complete(ask(tools=[TOOL]), ignore, retries=0)
+
+    return complete
+
+
+async def test_anthropics_blocks_are_put_together_from_their_pieces(replay):
+    thinking = [
+        {"type": "thinking", "thinking": ""},
+        *({"type": "thinking_delta", "thinking": piece} for piece in ("Look ", "up.")),
+        {"type": "signature_delta", "signature": "signed"},
+    ]
+    hidden = {"type": "redacted_thinking", "data": "opaque"}
+    text = [{"type": "text", "text": ""}, {"type": "text_delta", "text": "So."}, {"type": "citations_delta"}]
+    reply = await replay(stream_of(thinking, [hidden], text, tool_use("", '{"at": "s', 'ky"}'), tool_use("")))
+    assert (reply.text, [call.arguments for call in reply.calls]) == ("So.", ['{"at": "sky"}', "{}"])
+    assert reply.native["content"][:2] == [{"type": "thinking", "thinking": "Look up.", "signature": "signed"}, hidden]
+    assert (reply.usage.input, reply.usage.output, reply.usage.cache_read) == (12, 30, 7)
+
+
+async def test_a_tool_call_that_the_token_limit_cuts_is_a_cut_answer(replay):
+    assert (await replay(stream_of(tool_use('{"at": "s'), stop="max_tokens"))).stop == "cut"
+
+
+async def test_a_stream_that_makes_no_sense_is_a_passing_fault(replay):
+    with pytest.raises(TransientError, match="cannot be read"):
+        await replay([{"type": "message_start"}])
+
+
 @pytest.mark.parametrize("stop", ["cut", "refused"])
 async def test_the_reason_for_an_unfinished_answer_is_kept(models, model, stop):
     model.answers(Say("half", stop=stop))
