@@ -1,7 +1,9 @@
 """The elements that a user's browser runs have remembered."""
 
+from typing import Annotated
+
 from fastapi import APIRouter, HTTPException, Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StringConstraints
 
 from intents import limits
 from intents.base import Value
@@ -18,7 +20,9 @@ class Elements(BaseModel):
 
 
 class Correction(Value):
-    label: str = Field(min_length=1, max_length=400, description='The right one, such as: button "Edit" near "Ann"')
+    label: Annotated[str, StringConstraints(strip_whitespace=True)] = Field(
+        min_length=1, max_length=400, description='The right one, such as: button "Edit" near "Ann"'
+    )
 
 
 def add_routes(router: APIRouter, services: Services) -> None:

@@ -9,7 +9,7 @@ from starlette.types import Scope
 
 FOLDER = Path(__file__).with_name("console")
 
-_PATHS = """/ /sign-in /chat /agents /agents/{id} /runs /runs/{id}
+_PATHS = """/ /sign-in /chat /agents /agents/{id} /runs /runs/{id} /procedures /procedures/runs/{id}
     /approvals /schedules /roles /memory /usage /status""".split()
 _HEADERS = {"Cache-Control": "no-cache"}  # so that an upgrade never mixes old modules with new ones
 

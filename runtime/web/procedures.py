@@ -1,6 +1,7 @@
 """Running procedures, and their reports."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -22,6 +23,9 @@ from workers.blobs import HANDLE, Blobs
 from workers.changes import submit
 from workers.graph import views
 from workers.graph.layout import run_key
+from workers.store import Store
+
+Steering = Literal["pause", "resume"]
 
 
 class NewProcedureRun(Value):
@@ -35,19 +39,40 @@ class NewProcedureRun(Value):
     user: Label | None = None
 
 
+class WithStatus(Listed):
+    status: views.RunStatus | None
+    """Of its latest run, unless that has expired."""
+
+
 class Known(BaseModel):
-    procedures: list[Listed]
+    procedures: list[WithStatus]
     total: int
+
+
+class LiveReport(Report):
+    user: str
+    steering: Steering | None
+    """Which of the two the run would take now."""
+
+
+async def _steering(store: Store, view: views.RunView) -> Steering | None:
+    action: Steering
+    for action in ("pause", "resume"):
+        with suppress(run_control.WrongStateError):
+            await run_control.steering(store, view, action)
+            return action
+    return None
 
 
 def add_routes(router: APIRouter, services: Services) -> None:
     store = services.store
 
-    async def found(request: Request, run: str) -> Report:
+    async def found(request: Request, run: str) -> LiveReport:
         async with promptly():
-            if (report := await report_of(store, await visible_run(request, store, run))) is None:
+            view = await visible_run(request, store, run)
+            if (report := await report_of(store, view)) is None:
                 raise HTTPException(404, f"Run {run} is not a procedure's.")
-        return report
+            return LiveReport(**dict(report), user=view.user, steering=await _steering(store, view))
 
     async def picture(run: str, screenshot: str) -> bytes:
         async with promptly():
@@ -88,7 +113,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
             found, total = await views.indexed(store, key, offset, limit, lambda run: views.summary(store, run))
         return Runs(runs=found, total=total)
 
-    @router.get("/api/procedures/runs/{run}", response_model=Report)
+    @router.get("/api/procedures/runs/{run}", response_model=LiveReport)
     async def show_report(request: Request, run: str) -> Response:
         """Each step with its results."""
         return answer(await found(request, run))
@@ -124,7 +149,9 @@ def add_routes(router: APIRouter, services: Services) -> None:
         """Those that the user has run, latest first."""
         async with promptly():
             listed, total = await Procedures(store, caller_of(request).speaking_as(user)).latest(offset, limit)
-        return Known(procedures=listed, total=total)
+            runs = await asyncio.gather(*(views.summary(store, each.run) for each in listed))
+        shown = [WithStatus(**dict(each), status=run and run.status) for each, run in zip(listed, runs, strict=True)]
+        return Known(procedures=shown, total=total)
 
     @router.delete("/api/procedures/{procedure}", status_code=204)
     async def delete_procedure(request: Request, procedure: str, user: Label | None = None) -> None:

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.console.texts import MARKUP, shows_as_text
 
-PAGES = ("Runs", "Approvals", "Schedules", "Roles", "Memory", "Usage", "Health", "Chat")
+PAGES = ("Runs", "Procedures", "Approvals", "Schedules", "Roles", "Memory", "Usage", "Health", "Chat")
 
 
 def test_a_link_works_once_and_leaves_no_token_behind(new_page, site):

@@ -10,12 +10,18 @@ import pytest
 from tests.agents.making import definition, llm
 from tests.channels.pigeon import Loft
 from tests.channels.town import Town
+from tests.procedures import conftest as procedures
 from tests.support.hubspot_server import KEY, HubSpotServer
 from tests.support.site import Site, eventually, task
 
 SECRET = "marmalade"
 RULES = 'rules = [{intent = "probe.write", decision = "ask", approvers = "owner"}]'
 ONE = task("a", "data.value", value=1)
+NOT_IDS = {"name": "hubspot", "action": "pause", "kind": "html"}
+OF_PROCEDURES = ("/api/procedures", "/api/elements")
+"""These have a test of their own, as it takes a browser to make what they show."""
+
+browsing_site, club, tester = procedures.browsing_site, procedures.club, procedures.tester
 
 
 @pytest.fixture(scope="module")
@@ -60,19 +66,13 @@ def belongings(browser):
     assert browser.put("/api/connections/hubspot", json={"values": {"token": KEY}}).status_code == 200
     say(browser, f"remember that I like {SECRET}")
     say(browser, f"remind me in 3 hours to buy {SECRET}")
-    return {
+    return NOT_IDS | {
         "conversation": browser.me.conversation,
         "turn": say(browser, f"tell me about {SECRET}").json()["turn"],
         "run": run["id"],
         "file": run["tasks"]["f"]["output"]["file"],
         "agent": agent["agentId"],
         "session": browser.post("/api/agents/chat/draft", json={"draft": draft}).json()["sessionId"],
-        "procedure": "a1",  # tests/procedures has real ones of these four
-        "element": "a1",
-        "screenshot": "a1",
-        "kind": "html",
-        "name": "hubspot",
-        "action": "pause",
     }
 
 
@@ -81,6 +81,34 @@ def routes(site):
         for method, described in methods.items():
             if path.startswith("/api") and not path.startswith("/api/session"):
                 yield method.upper(), path, "members" in described.get("tags", ())
+
+
+def view_of(browser, ids, among):
+    paths = [path for method, path, is_open in among if is_open and method == "GET" and "{" in path]
+    return {path: browser.get(path.format(**ids)) for path in paths if not path.endswith("/events")}
+
+
+def check_kept_apart(ada, bob, ids, among, bodies):
+    """Bob tries each of those routes with Ada's ids. Gives what Ada is shown, which must not have changed."""
+    before = view_of(ada, ids, among)
+    for method, path, is_open in among:
+        body = bodies.get(f"{method} {path}", {})
+        answer = bob.request(method, path.format(**ids), json=body, timeout=10)
+        as_her = bob.request(method, path.format(**ids), params={"user": ada.me.user}, json=body, timeout=10)
+        assert SECRET not in answer.text + as_her.text, path
+        assert max(answer.status_code, as_her.status_code) < 500, path
+        if not is_open:
+            assert answer.status_code == 403, path
+        elif "{" in path and (method, path) != ("PUT", "/api/connections/{name}"):
+            absent = {name: each[:-1] + ("2" if each[-1] != "2" else "3") for name, each in ids.items()} | NOT_IDS
+            expected = bob.request(method, path.format(**absent), json=body).text
+            for name, each in absent.items():
+                expected = expected.replace(each, ids[name])
+            assert (answer.status_code, answer.text) == (404, expected), path
+            assert as_her.status_code >= 400, path
+    after = view_of(ada, ids, among)
+    assert [each.content for each in after.values()] == [each.content for each in before.values()]
+    return after
 
 
 def test_no_route_shows_or_changes_what_is_another_members(site):
@@ -93,32 +121,39 @@ def test_no_route_shows_or_changes_what_is_another_members(site):
         "PUT /api/agents/chat/{session}/draft": {"draft": draft, "revision": 1},
         "POST /api/agents/chat/{session}/save": {"revision": 1},
     }
-    assert not (unknown := {name for _, path, _ in routes(site) for name in re.findall("{(.*?)}", path)} - set(ids)), (
+    among = [each for each in routes(site) if not each[1].startswith(OF_PROCEDURES)]
+    assert not (unknown := {name for _, path, _ in among for name in re.findall("{(.*?)}", path)} - set(ids)), (
         f"`belongings` needs one of these: {unknown}"
     )
+    shown = check_kept_apart(ada, bob, ids, among, bodies)
+    assert SECRET in shown["/api/runs/{run}"].text and shown["/api/files/{file}"].text == SECRET
+    assert len(ada.get("/api/connections").json()["connections"]) == 1
 
-    def adas_view():
-        paths = [path for method, path, is_open in routes(site) if is_open and method == "GET" and "{" in path]
-        return {path: ada.get(path.format(**ids)).text for path in paths if not path.endswith("/events")}
 
-    before = adas_view()
-    assert SECRET in before["/api/runs/{run}"] and before["/api/files/{file}"] == SECRET
-    for method, path, is_open in routes(site):
-        body = bodies.get(f"{method} {path}", {})
-        answer = bob.request(method, path.format(**ids), json=body, timeout=10)
-        as_her = bob.request(method, path.format(**ids), params={"user": ada.me.user}, json=body, timeout=10)
-        assert SECRET not in answer.text + as_her.text, path
-        assert max(answer.status_code, as_her.status_code) < 500, path
-        if not is_open:
-            assert answer.status_code == 403, path
-        elif "{" in path and (method, path) != ("PUT", "/api/connections/{name}"):
-            absent = {name: each[:-1] + ("2" if each[-1] != "2" else "3") for name, each in ids.items()}
-            absent |= {"name": "hubspot", "action": "pause"}
-            expected = bob.request(method, path.format(**absent), json=body).text
-            for name, each in absent.items():
-                expected = expected.replace(each, ids[name])
-            assert (answer.status_code, answer.text) == (404, expected), path
-    assert adas_view() == before and len(ada.get("/api/connections").json()["connections"]) == 1
+@pytest.mark.slow
+def test_no_route_shows_or_changes_another_members_procedure_report_screenshot_or_element(browsing_site, club, tester):
+    site, name = browsing_site, uuid4().hex
+    ada, bob = member(site, name), member(site)
+    club.pages["jar"] = f'<a href="/">{SECRET}</a>'
+    procedure = procedures.steps(f"{club.url}/jar", f'Click the {SECRET} link -> "The club"') | {"name": SECRET}
+    report = procedures.Runner(site, name).passes(procedure)
+    kept = {each: ada.get(f"/api/{each}").json()[each] for each in ("procedures", "elements")}
+    ids = NOT_IDS | {
+        "run": report["id"],
+        "screenshot": report["steps"][0]["screenshot"],
+        "procedure": kept["procedures"][0]["id"],
+        "element": kept["elements"][0]["id"],
+    }
+    among = [each for each in routes(site) if each[1].startswith((*OF_PROCEDURES, "/api/runs"))]
+    shown = check_kept_apart(ada, bob, ids, among, {"PUT /api/elements/{element}": {"label": "another"}})
+    assert all(each.status_code == 200 for each in shown.values())
+    assert shown["/api/procedures/runs/{run}/screenshots/{screenshot}"].content.startswith(b"\xff\xd8")
+
+    own = start(bob, ONE).json()["id"]
+    assert bob.get(f"/api/procedures/runs/{own}/screenshots/{ids['screenshot']}").status_code == 404
+    assert bob.post("/api/procedures/runs", json={"name": SECRET}).status_code == 422
+    assert bob.post("/api/procedures/runs", json={"name": SECRET, "user": name}).status_code == 403
+    assert kept == {each: ada.get(f"/api/{each}").json()[each] for each in kept}
 
 
 def test_a_member_speaks_only_as_themselves(site):

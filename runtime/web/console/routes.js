@@ -6,6 +6,8 @@ export const routes = [
   { path: "/agents/:id", title: "Agent", module: "agents/agent.js" },
   { path: "/runs", title: "Runs", icon: "graph", module: "runs.js" },
   { path: "/runs/:id", title: "Run", module: "run.js" },
+  { path: "/procedures", title: "Procedures", icon: "checklist", module: "procedures/list.js" },
+  { path: "/procedures/runs/:id", title: "Report", module: "procedures/report.js" },
   { path: "/approvals", title: "Approvals", icon: "shield", module: "approvals.js" },
   { path: "/schedules", title: "Schedules", icon: "clock", module: "schedules.js" },
   { path: "/roles", title: "Roles", icon: "roles", module: "roles.js" },

@@ -10,6 +10,7 @@ import { pageHeader, stats, statusBadge } from "../ui/surfaces.js";
 
 export default async function ({ params: { id }, signal, setTitle }) {
   const [header, figures] = [h("div"), h("div")];
+  const toReport = button("Report", { icon: "checklist", href: `/procedures/runs/${id}`, hidden: true });
   let status;
 
   async function change(action) {
@@ -31,6 +32,7 @@ export default async function ({ params: { id }, signal, setTitle }) {
       pageHeader(
         run.name,
         [h("a", { href: "/runs" }, "Runs"), ` / ${run.id} · started ${dateTime(run.began)}`],
+        toReport,
         !ENDED.includes(status) && button("Cancel run", { icon: "stop", kind: "danger", onclick: cancel }),
         ["failed", "cancelled"].includes(status) && button("Retry", { icon: "retry", kind: "primary", onclick: () => change("retry") }),
       ),
@@ -38,6 +40,8 @@ export default async function ({ params: { id }, signal, setTitle }) {
   }
 
   show(await api.get(path`/api/runs/${id}/states`, { signal }));
+  // Only a procedure's run has a report.
+  api.get(path`/api/procedures/runs/${id}`, { signal }).then(() => (toReport.hidden = false), () => {});
   const graph = runGraph({ run: id, signal, onchange: show });
   graph.style.setProperty("--graph-height", "max(28rem, 100dvh - 21rem)");
   const questions = questionList({ load: (query) => api.get(path`/api/runs/${id}/questions`, { query, signal }), signal });

@@ -1,19 +1,12 @@
 import { api } from "../core/api.js";
-import { h } from "../core/dom.js";
-import { ago, duration } from "../core/format.js";
 import { setQuery } from "../core/router.js";
+import { runsTable } from "../runs/table.js";
 import { button, segments } from "../ui/controls.js";
 import { paged } from "../ui/paged.js";
 import { emptyState } from "../ui/states.js";
-import { pageHeader, statusBadge, table } from "../ui/surfaces.js";
+import { pageHeader } from "../ui/surfaces.js";
 
 const FILTERS = { "": "All", active: "Unfinished", ended: "Ended" };
-const COLUMNS = [
-  { label: "Run", cell: (run) => [h("a.title", { href: `/runs/${run.id}` }, run.name), h("small.line", run.id)] },
-  { label: "Status", cell: (run) => statusBadge(run.status) },
-  { label: "Started", cell: (run) => ago(run.began) },
-  { label: "Took", numeric: true, cell: (run) => run.ended && duration(run.ended - run.began) },
-];
 
 export default function ({ query, signal }) {
   let status = Object.hasOwn(FILTERS, query.get("status")) ? query.get("status") : "";
@@ -23,7 +16,7 @@ export default function ({ query, signal }) {
       : emptyState("graph", "No runs yet", "Ask for something that takes several steps, or run an agent.", button("Go to chat", { href: "/chat" }));
   const list = paged({
     load: (page) => api.get("/api/runs", { query: { ...page, status }, signal }),
-    render: ({ runs }) => (runs.length ? table("Runs", COLUMNS, runs) : empty()),
+    render: ({ runs }) => (runs.length ? runsTable(runs) : empty()),
     every: 2000,
     signal,
   });

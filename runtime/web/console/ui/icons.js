@@ -11,6 +11,7 @@ export const ICONS = {
   chart: "M3 17h14M6 14v-4M10 14V4M14 14V7",
   chat: "M5 3.5h10q2 0 2 2V12q0 2-2 2H9l-4 3v-3q-2 0-2-2V5.5q0-2 2-2",
   check: "M4 10.5l4 4 8-9",
+  checklist: "M3 6l1.5 1.5 3-3.5M3 14l1.5 1.5 3-3.5M11 6h6M11 14h6",
   clock: `${ring(10, 10, 7)}M10 6v4l3 2`,
   close: "M5 5l10 10M15 5L5 15",
   down: "M5 8l5 5 5-5",

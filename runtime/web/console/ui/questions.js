@@ -16,14 +16,16 @@ export function choiceButtons({ kind, choices }, answer) {
   return h("div.row.wrap", { role: "group", "aria-label": "Answers" }, choices.map(choose));
 }
 
-function answerForm(answer) {
-  const input = h("input.grow", { "aria-label": "Your answer", placeholder: "Your answer", required: true });
+export function answerForm(answer, label = "Your answer") {
+  const input = h("input.grow", { "aria-label": label, placeholder: label, required: true });
   return form({ class: "row", onsubmit: () => answer(input.value) }, input, button("Answer", { kind: "primary", type: "submit" }));
 }
 
+export const answerControls = (question, answer) => (question.choices.length ? choiceButtons(question, answer) : answerForm(answer));
+
 /** The text is not read as Markdown, which could hide a part of what is being approved. */
-function questionCard(question, answer) {
-  const { kind, text, choices, asked, expires, channel, requester, run, task, answerable } = question;
+function questionCard(question, controls, answer) {
+  const { kind, text, asked, expires, channel, requester, run, task, answerable } = question;
   return h(
     "article.card.stack",
     { "aria-label": KINDS[kind][0] },
@@ -35,12 +37,15 @@ function questionCard(question, answer) {
     ),
     requester && h("p.muted.plain-text", withCode(`For ${requester}`)),
     h("p.plain-text", withCode(text)),
-    !answerable ? h("p.muted", "Someone else has to answer this.") : choices.length ? choiceButtons(question, answer) : answerForm(answer),
+    answerable ? controls(question, answer) : h("p.muted", "Someone else has to answer this."),
   );
 }
 
-/** Waiting questions to be answered, and the reply to the last answer. `load({offset, limit})` gives a page of them. */
-export function questionList({ load, empty, signal }) {
+/**
+ * Waiting questions to be answered, and the reply to the last answer. `load({offset, limit})` gives a page of them,
+ * and `controls(question, answer)` the means to answer one.
+ */
+export function questionList({ load, controls = answerControls, empty, signal }) {
   const reply = h("div.reply", { role: "status" });
   let cards = new Map();
 
@@ -51,7 +56,7 @@ export function questionList({ load, empty, signal }) {
   function render({ questions, total }) {
     // A card is kept, with whatever has been typed into it.
     const key = ({ id, asked }) => `${id} ${asked}`;
-    cards = new Map(questions.map((each) => [key(each), cards.get(key(each)) ?? questionCard(each, (text) => answer(each, text))]));
+    cards = new Map(questions.map((each) => [key(each), cards.get(key(each)) ?? questionCard(each, controls, (text) => answer(each, text))]));
     return total ? [...cards.values()] : empty;
   }
   const list = paged({ load, render, signal, every: 2000 });

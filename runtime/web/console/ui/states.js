@@ -26,6 +26,18 @@ function keepingFocus(container, redraw) {
   (successor ?? container).focus({ preventScroll: true });
 }
 
+/** An element whose `show(data)` draws `render(data)`, but only if the data changed. */
+export function slot(name, render) {
+  const element = h(name);
+  let shown;
+  element.show = (data) => {
+    const text = JSON.stringify(data);
+    if (text !== shown) keepingFocus(element, () => fill(element, render(data)));
+    shown = text;
+  };
+  return element;
+}
+
 /**
  * An element that shows `render(await load())`, with the states of loading and failure, and waits out an outage.
  * Its `refresh()` loads again, as does `every` so many milliseconds. It is drawn again only if the data changed.

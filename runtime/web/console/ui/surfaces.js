@@ -8,13 +8,16 @@ export const toneOf = (status) => TONES[status] ?? "plain";
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 
 /** For the status of a run or a task. */
-export const statusBadge = (status) => h(`span.badge.status.${toneOf(status)}`, { "data-status": status }, status);
+export const statusBadge = (status, text = status) => h(`span.badge.status.${toneOf(status)}`, { "data-status": status }, text);
 
 /** Text in which what stands between backticks is code. Nothing else of it is changed. */
 export const withCode = (text) => text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
 
 export const notice = (tone, ...content) =>
   h(`div.notice.${tone}`, { role: tone === "bad" ? "alert" : null }, icon(tone === "good" ? "check" : "alert"), h("div.grow", content));
+
+/** For an `ApiError`. */
+export const refusalOf = ({ faults, message }) => notice("bad", faults.length > 1 ? h("ul", faults.map((each) => h("li", each))) : (faults[0] ?? message));
 
 export const pageHeader = (title, subtitle, ...actions) =>
   h("header.page-header", h("div.grow", h("h1", title), subtitle && h("div.muted", subtitle)), h("div.row.wrap", actions));

@@ -5,14 +5,12 @@ import { ENDED } from "../../runs/level.js";
 import { button, field, form } from "../../ui/controls.js";
 import { questionList } from "../../ui/questions.js";
 import { errorState, loadingState } from "../../ui/states.js";
-import { notice, statusBadge } from "../../ui/surfaces.js";
+import { refusalOf, statusBadge } from "../../ui/surfaces.js";
 import { same } from "./merge.js";
 import { outcome, stepResults } from "./results.js";
 import { controlFor, fromText, TYPES } from "./values.js";
 
 const POLL_MS = 600;
-
-export const refusalOf = ({ faults, message }) => notice("bad", faults.length > 1 ? h("ul", faults.map((each) => h("li", each))) : (faults[0] ?? message));
 
 /** `typed` is a Map that keeps what was entered, by field name, for a later form. */
 export function runForm({ fields, start, typed = new Map() }) {

@@ -5,13 +5,13 @@ import { navigate, setQuery } from "../../core/router.js";
 import { button, iconButton, tabs } from "../../ui/controls.js";
 import { dialog, toast } from "../../ui/overlays.js";
 import { emptyState } from "../../ui/states.js";
-import { notice } from "../../ui/surfaces.js";
+import { notice, refusalOf } from "../../ui/surfaces.js";
 import { canvasColumn } from "./canvas.js";
 import { chatColumn } from "./chat.js";
 import { Conversation } from "./conversation.js";
 import { marketColumn } from "./market.js";
 import { same } from "./merge.js";
-import { liveRun, refusalOf, runForm, runSlot } from "./running.js";
+import { liveRun, runForm, runSlot } from "./running.js";
 
 await useStyles(import.meta.resolve("./agents.css"));
 
