@@ -28,7 +28,12 @@ class Home:
 
     @classmethod
     def current(cls) -> "Home":
-        return cls(Path(os.environ.get("INTENTD_HOME") or "~/.intentd").expanduser().resolve())
+        named = os.environ.get("INTENTD_HOME")
+        return cls(Path(named).expanduser().resolve()) if named else cls.usual()
+
+    @classmethod
+    def usual(cls) -> "Home":
+        return cls((Path.home() / ".intentd").resolve())
 
     @property
     def settings(self) -> Path:

@@ -13,6 +13,7 @@ import structlog
 
 from intents.errors import NotSentError, PermanentError
 from intents.wording import count, one_line
+from runtime import extras
 from runtime.settings import Settings
 from workers.graph import views
 from workers.store import Store
@@ -92,10 +93,7 @@ class Browsers:
         try:
             await asyncio.to_thread(importlib.import_module, "runtime.browser.session")
         except ModuleNotFoundError as error:
-            raise PermanentError(
-                f"The browser needs the package {error.name}, which is not installed. "
-                "In intentd's folder, run: .venv/bin/pip install -e '.[browser]'"
-            ) from None
+            raise PermanentError(extras.missing("The browser", error, "browser")) from None
         from playwright.async_api import Error, async_playwright
 
         named = [self._settings.chromium] if self._settings.chromium else _PROGRAMS

@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from intents.arguments import describe
 from intents.wording import suggest
+from runtime import extras
 from runtime.channels.interface import Channel, ChannelOptions
 from runtime.guards import secrecy
 from runtime.home import SetupError
@@ -28,11 +29,8 @@ def channel_class(name: str) -> type[Channel[Any]]:
     try:
         kind: type[Channel[Any]] = known[name].load()
     except ModuleNotFoundError as error:
-        own = known[name].value.startswith("runtime.")
-        remedy = f" In intentd's folder, run: .venv/bin/pip install -e '.[{name}]'" if own else ""
-        raise SetupError(
-            f"The channel {name} needs the package {error.name}, which is not installed.{remedy}"
-        ) from None
+        extra = name if known[name].value.startswith("runtime.") else None
+        raise SetupError(extras.missing(f"The channel {name}", error, extra)) from None
     return kind
 
 

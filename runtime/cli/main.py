@@ -8,7 +8,7 @@ from typing import Annotated, cast
 
 import typer
 
-from runtime.cli import agents, channels, console, lifecycle, messages, procedures, records, runs
+from runtime.cli import agents, channels, console, lifecycle, messages, procedures, records, runs, service
 from runtime.cli.client import Client
 from runtime.home import Home, SetupError
 
@@ -26,6 +26,7 @@ app.add_typer(channels_app, name="channels")
 new_app = typer.Typer(help="Start a new role.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(new_app, name="new")
 app.add_typer(agents.app, name="agents")
+app.add_typer(service.app, name="service")
 app.command()(procedures.procedure)
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
