@@ -119,10 +119,9 @@ def _install_apart(prefix: Path) -> None:
         )
 
 
-async def _install(prefix: str) -> None:
+async def install_from_conda_forge(prefix: str, specs: list[str]) -> None:
     import rattler
 
-    specs = [f"valkey-server =={VALKEY}"]
     records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
     await rattler.install(records, target_prefix=prefix, show_progress=False)
 
@@ -148,5 +147,5 @@ def _socket_path(home: Home) -> Path:
 
 
 if __name__ == "__main__":
-    asyncio.run(_install(sys.argv[1]))
+    asyncio.run(install_from_conda_forge(sys.argv[1], [f"valkey-server =={VALKEY}"]))
     Path(sys.argv[1], "installed").touch()
