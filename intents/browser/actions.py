@@ -114,6 +114,8 @@ class Located(Position):
     confidence: float
     hint: str
     """The id under which it is remembered once it has been used."""
+    is_on: bool = False
+    """Ticked, pressed or open."""
     ahead: bool = False
     """Whether it had been found while the step before was verified."""
 
@@ -124,6 +126,7 @@ class Done(Value):
     """What the element was found by, or can be found by again."""
     how: How | None = None
     in_dialog: bool = False
+    was_on: bool = False
     notes: tuple[str, ...] = ()
     """What else happened: a message box, a new tab, a host that is not allowed."""
 

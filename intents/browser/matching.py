@@ -12,6 +12,7 @@ from intents.browser.page import SPOT, TEXT, Element, Page
 LIKELY = 0.7
 SURE = 0.9
 
+_NEARLY = 0.85
 _TIE = 0.04
 _ROLES = {
     ("button",): "button btn",
@@ -33,6 +34,7 @@ _FILLERS = frozenset(
     "the a an of for in on at to with near next beside by row item entry labelled labeled called named that s".split()
 )
 _TURNS_THE_MEANING = frozenset("in out up down on off no not don never all cancel".split())
+_UNDOING = frozenset("cancel delete remove discard disable stop reject decline".split())
 _ORDINALS = {word: place for place, word in enumerate("first second third fourth fifth".split())} | {"last": -1}
 _OWN_FORM = re.compile(
     r'(?P<role>\w+) "(?P<name>.*?)"(?: near "(?P<near>.*)")?(?: #(?P<place>[1-9]\d{0,3}))?', re.DOTALL
@@ -61,6 +63,8 @@ def matches(description: str, page: Page) -> list[Match]:
             ]
         if own["place"]:
             return []
+        if own["near"]:  # "Mary Ann" is not the "Ann" that has gone
+            return [Match(each, min(score, _NEARLY)) for each, score in _best(_words(description), page)]
     words = _words(description)
     if best := _best(words, page):
         return best
@@ -70,14 +74,16 @@ def matches(description: str, page: Page) -> list[Match]:
     return []
 
 
-def described(element: Element, page: Page) -> str:
-    """In a form that `matches` finds again, on this page and on one like it."""
+def described(element: Element, page: Page, words: str = "") -> str:
+    """In a form that `matches` finds again, on this page and on one like it. `words` say what it was wanted for."""
     plain = f'{element.role} "{element.name}"'
     if element.role == SPOT:
         return "the place at {},{}".format(*element.box.centre)
-    if not element.in_row and len(_alike(page, element.role, element.name, None)) == 1:
+    named = named_near(element, words)
+    if not (element.in_row or named) and len(_alike(page, element.role, element.name, None)) == 1:
         return plain
-    for near in element.around:
+    # A row's number soon belongs to another row.
+    for near in (*named, *sorted(element.around, key=lambda each: not any(map(str.isalpha, each)))):
         if len(_alike(page, element.role, element.name, near)) == 1:
             return f'{plain} near "{near}"'
     if len(twins := _alike(page, element.role, element.name, None)) == 1:
@@ -85,9 +91,29 @@ def described(element: Element, page: Page) -> str:
     return f"{plain} #{twins.index(element) + 1}"
 
 
-def is_one_of_a_kind(element: Element, page: Page) -> bool:
+def named_near(element: Element, words: str) -> list[str]:
+    """The texts around it that the words speak of, such as "Ann Lee" for "Delete Ann". The likeliest comes first."""
+    own = {*_words(element.name), *_FILLERS, *_ROLES_BY_WORD}
+    said = {word for start in range(0, len(words), 400) for word in _words(words[start:])}
+    shares = {
+        near: len(said & telling) / len(telling) for near in element.around if (telling := set(_words(near)) - own)
+    }
+    return sorted((near for near in shares if shares[near] >= 0.5), key=lambda near: (-shares[near], near.isdigit()))
+
+
+def may_be_renamed(label: str, name: str) -> bool:
+    """ "Save" may have become "Apply". "Unsubscribe", "Log out" or "Pay 50" is not "Subscribe", "Log in" or "Pay 5"."""
+    own = _OWN_FORM.fullmatch(label)
+    before, now = set(_words(own["name"] if own else label)), set(_words(name))
+    changed = before ^ now
+    is_undone = any(word.removeprefix(start) in changed - {word} for word in changed for start in ("un", "de", "dis"))
+    is_turned = any(word in _TURNS_THE_MEANING or word.isdigit() for word in changed)
+    return not (is_undone or (is_turned and before & now) or _UNDOING & (now - before))
+
+
+def is_one_of_a_kind(element: Element, page: Page, words: str) -> bool:
     """Only then do its picture and its attributes tell it from the others, and from the next in its place."""
-    return not (element.in_row and element.around) and (
+    return not ((element.in_row and element.around) or named_near(element, words)) and (
         not element.name or len(_alike(page, element.role, element.name, None)) == 1
     )
 
@@ -116,11 +142,13 @@ def _score_as(words: Sequence[str], name: Sequence[str], element: Element) -> fl
     if (name and len(unsaid) == len(name)) or _TURNS_THE_MEANING.intersection(unsaid):
         return 0
     around = _words(" ".join(element.around)) if rest else ()
-    if not all(_is_among(word, around) for word in rest):
+    if not set(rest) <= set(around):  # no slip is forgiven here, as Anna is not Ann
         return 0
     if not name:  # a field whose label is not tied to it, or an icon
         return 0.75 if rest and any(element.role in roles for roles in kinds) else 0
-    score = 1 - 0.4 * len(unsaid) / len(name) - (0 if set(name) - set(unsaid) <= set(words) else 0.1)
+    score = 1 - 0.4 * len(unsaid) / len(name) - (0 if set(name) - set(unsaid) <= set(words) else 1 - _NEARLY)
+    if any(word.isalnum() and word not in _FILLERS for word in unsaid):
+        score = min(score, _NEARLY)
     if kinds and not any(element.role in roles for roles in kinds):
         is_confused = element.is_usable and element.role in _CONFUSED and any(_CONFUSED & set(each) for each in kinds)
         score *= 0.9 if is_confused else 0.5

@@ -63,6 +63,8 @@ class Element:
     is_usable: bool = True
     in_row: bool = False
     in_dialog: bool = False
+    is_on: bool = False
+    """Ticked, pressed or open."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,7 @@ def page_of(
             is_usable,
             place.in_row,
             place.in_dialog,
+            any(node.get(state) for state in ("checked", "pressed", "expanded")),
         )
         page.elements.append(element)
         return element
@@ -142,6 +145,16 @@ def page_of(
 
     page.lines.extend(line for node in tree for line in walk(node, _Place()))
     return page
+
+
+def reworded(node: Node, reword: Callable[[str], str]) -> Node:
+    """With each text that the page gave put through `reword`."""
+    if isinstance(node, str):
+        return reword(node)
+    changed: dict[str, Any] = {key: reword(node[key]) for key in ("name", "text", "placeholder") if node.get(key)}
+    if "children" in node:
+        changed["children"] = [reworded(each, reword) for each in node["children"]]
+    return node | changed
 
 
 def _inside(node: dict[str, Any], place: _Place) -> _Place:

@@ -6,8 +6,9 @@ from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from intents.catalogue import Catalogue, IntentType
-from intents.procedures.definition import Placed, Procedure, Step, refusal
-from intents.procedures.placeholders import is_secret
+from intents.procedures.definition import Placed, Procedure, Step
+from intents.procedures.fields import refusal
+from intents.procedures.placeholders import around_placeholders, is_secret
 from intents.procedures.results import Phase
 from intents.references import literal, pointing
 from intents.wording import one_line, suggest
@@ -105,12 +106,15 @@ def _without_secrets(procedure: Procedure) -> tuple[Procedure, dict[str, str]]:
     """A secret gives way to a placeholder that only the browser fills, so no model, report or recording has it."""
     secrets: dict[str, str] = {}
 
+    def hide(name: str, value: str) -> str:
+        parts = around_placeholders(value)
+        for place in (place for place in range(0, len(parts), 2) if parts[place]):
+            placeholder = "{{" + f"{name}#{len(secrets) + 1}" + "}}"
+            secrets[placeholder], parts[place] = parts[place], placeholder
+        return "".join(parts)
+
     def hidden(data: dict[str, str]) -> dict[str, str]:
-        shown = dict(data)
-        for name in (name for name, value in data.items() if is_secret(name) and value and "{{" not in value):
-            shown[name] = "{{" + f"{name}#{len(secrets) + 1}" + "}}"
-            secrets[shown[name]] = data[name]
-        return shown
+        return {name: hide(name, value) if is_secret(name) else value for name, value in data.items()}
 
     def of(steps: tuple[Step, ...]) -> tuple[Step, ...]:
         return tuple(step.model_copy(update={"data": hidden(step.data)}) for step in steps)

@@ -10,9 +10,10 @@ from intents.arguments import describe_in
 from intents.base import Value
 from intents.browser.hosts import Host, host_of
 from intents.budget import Budget
-from intents.errors import InvalidWorkflowError
 from intents.procedures import text
+from intents.procedures.fields import key_of, pairs_in, refusal, step_of
 from intents.procedures.placeholders import BUILT_IN, name_of, placeholders_in
+from intents.procedures.structured import is_structured, structure_of
 from intents.references import as_text
 from intents.wording import suggest
 from intents.workflow import Name
@@ -22,7 +23,7 @@ _ADDRESS = re.compile(r"https?://[^\s\"'<>{}]*[^\s\"'<>{}.,;)]")
 
 def _as_data(given: Any) -> Any:
     if isinstance(given, str):
-        given = text.pairs_in(given)
+        given = pairs_in(given)
     elif isinstance(given, list) and all(isinstance(each, str) for each in given):
         given = dict.fromkeys(given, "")
     return {name_of(name): as_text(each) for name, each in given.items()} if isinstance(given, dict) else given
@@ -46,7 +47,7 @@ class _Written(Value):
     def _with_plain_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        keys = [text.key_of(key) for key in given]
+        keys = [key_of(key) for key in given]
         if twice := next((key for key in keys if keys.count(key) > 1), None) if len(keys) < 50 else None:
             raise ValueError(f"'{twice}' is given twice")
         return {key: each for key, each in zip(keys, given.values(), strict=True) if each not in (None, "")}
@@ -113,7 +114,7 @@ class Procedure(_Written):
         if len(steps) > limits.PROCEDURE_STEPS:
             raise ValueError(f"there may be at most {limits.PROCEDURE_STEPS}")
         is_precondition = info.field_name == "preconditions"
-        return [text.step_of(each, is_precondition) if isinstance(each, str) else each for each in steps]
+        return [step_of(each, is_precondition) if isinstance(each, str) else each for each in steps]
 
     @property
     def placed(self) -> list[Placed]:
@@ -136,18 +137,20 @@ def read_procedure(given: Any, name: str = "", changes: dict[str, Any] | None = 
     """From text or from data. `name` is for one that gives none, and `changes` are laid over its `url` and `data`."""
     if len(as_text(given)) > limits.PROCEDURE_BYTES:
         raise refusal(f"It may be at most {limits.PROCEDURE_BYTES // 1024} kB.")
+    if isinstance(given, str) and is_structured(given):
+        given = structure_of(given)
     written = (
         text.procedure_of(given) if isinstance(given, str) else {"steps": given} if isinstance(given, list) else given
     )
     if not isinstance(written, dict):
         raise refusal("It must be text, or an object with 'steps'.")
     try:
-        has_name = any(text.key_of(key) == "name" and each for key, each in written.items())
+        has_name = any(key_of(key) == "name" and each for key, each in written.items())
         procedure = Procedure.model_validate(written if has_name or not name else {**written, "name": name[:80]})
         if changes:
-            data = procedure.data | _as_data(changes.get("data") or {})
+            _refuse_what_steps_give(procedure, data := _as_data(changes.get("data") or {}))
             url = changes.get("url") or procedure.url
-            procedure = Procedure.model_validate(procedure.model_dump() | {"data": data, "url": url})
+            procedure = Procedure.model_validate(procedure.model_dump() | {"data": procedure.data | data, "url": url})
         faults = _faults(procedure)
     except ValidationError as error:
         faults = [describe_in(Procedure, each | {"loc": _from_one(each["loc"])}) for each in error.errors()[:20]]
@@ -158,8 +161,11 @@ def read_procedure(given: Any, name: str = "", changes: dict[str, Any] | None = 
     return procedure
 
 
-def refusal(*faults: str) -> InvalidWorkflowError:
-    return InvalidWorkflowError(faults, "procedure")
+def _refuse_what_steps_give(procedure: Procedure, data: dict[str, str]) -> None:
+    """A step's own value would stand, and the run would not be the one that was asked for."""
+    for placed in procedure.placed:
+        for name in placed.step.data.keys() & data.keys() - procedure.data.keys():
+            raise refusal(f"{placed.title} gives its own '{name}'. Only the procedure's data can be replaced.")
 
 
 def _from_one(place: tuple[int | str, ...]) -> tuple[int | str, ...]:

@@ -1,14 +1,16 @@
 """Checks a model's word against what was seen, and says how to check the same again with no model."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from intents.procedures.placeholders import abstracted, filled
 from intents.procedures.results import Finding
 
 _IDS = re.compile(r"\[e\d+(?: at \d+,\d+)?\] ?")
-_START = r"(?!(?<=[a-z0-9])[a-z0-9]|(?<=\d[.,])\d)"
-_END = r"(?!(?<=[a-z0-9])[a-z0-9]|(?<=\d)[.,]\d)"
+_LETTER = r"[^\W_\u0e00-\u109f\u1780-\u17ff\u2e80-\ud7ff\uf900-\uffef]"  # of a script that parts its words
+_START = rf"(?!(?<={_LETTER}){_LETTER}|(?<=\d[.,])\d)"
+_END = rf"(?!(?<={_LETTER}){_LETTER}|(?<=\d)[.,]\d)"
+_LEAD = re.compile(r"(?<!\S)[^\W\d_]+(?:['\u2019]t)? \Z")
 _BEFORE = 30
 
 
@@ -19,9 +21,22 @@ def seen_in(texts: Iterable[str]) -> str:
 
 def holds(text: str, seen: str) -> bool:
     """As whole words, whatever the letter case and spacing: "Total 5" is not in "Total 50", nor "5" in "2.5"."""
+    return next(leads_of(text, seen), None) is not None
+
+
+def leads_of(text: str, seen: str) -> Iterator[str]:
+    """For each place where it holds, the word just before, if there is one: "Not paid" is no longer "Paid"."""
     words = re.findall(r"[^\s|]+", _IDS.sub("", text))
     pattern = _START + r"[\s|]+".join(map(re.escape, words)) + _END
-    return bool(words) and re.search(pattern, seen, re.IGNORECASE) is not None
+    for found in re.finditer(pattern, seen, re.IGNORECASE) if words else ():
+        lead = _LEAD.search(seen, max(found.start() - _BEFORE, 0), found.start())
+        yield lead[0].strip() if lead else ""
+
+
+def landmark_of(page: str) -> str:
+    """What tells a page from an error page, on which anything is lacking."""
+    headings = re.findall(r"^heading: [^\d\n]{1,200}$", page, re.MULTILINE)
+    return str(next(iter(headings or re.findall(r"^Title: [^\d\n]{0,200}", page, re.MULTILINE)), ""))
 
 
 def finding(name: str, value: str, seen: str, data: Mapping[str, str]) -> Finding | None:

@@ -9,7 +9,7 @@ from intents.references import rewritten
 BUILT_IN = ("unique", "today", "url")
 
 _PLACEHOLDER = re.compile(r"\{\{\s*([\w][\w -]*?)\s*\}\}")
-_SECRET = re.compile(r"pass(?:word|code|phrase)|secret", re.IGNORECASE)
+_SECRET = re.compile(r"pass(?:wor[dt]|wd|code|phrase)|pwd|secret", re.IGNORECASE)
 
 
 def name_of(written: str) -> str:
@@ -18,6 +18,11 @@ def name_of(written: str) -> str:
 
 def placeholders_in(text: str) -> list[str]:
     return [name_of(each) for each in _PLACEHOLDER.findall(text)]
+
+
+def around_placeholders(text: str) -> list[str]:
+    """Plain text at the even places, and placeholders at the odd."""
+    return ["{{" + each + "}}" if place % 2 else each for place, each in enumerate(_PLACEHOLDER.split(text))]
 
 
 def is_secret(name: str) -> bool:

@@ -1,5 +1,6 @@
 """Turns the tool calls that worked into calls that can be made again, with other data."""
 
+import re
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import Any
@@ -11,6 +12,7 @@ from intents.procedures.results import Call, ToolResult
 from intents.references import as_text
 
 LOOKS = ("browser.read", "browser.locate", "browser.screenshot", "procedure.results")
+TOGGLING = ("browser.click", "browser.press")
 
 _AIM = ("element", "x", "y")
 _COPIED = ("text", "option", "url")
@@ -33,18 +35,28 @@ def calls_of(
         arguments = {name: part for name, part in each.arguments.items() if name not in _AIM}
         arguments |= {name: abstracted(arguments[name], data) for name in _COPIED if name in arguments}
         text = str(arguments.get("text") or "")
-        goes_on_outside = any(map(_is_outside_dialogs, worked[place:]))
         target = each.output["target"]
         calls.append(
             Call(
                 intent=each.intent,
                 arguments=arguments,
                 target=target if each.output["how"] == "coordinates" else abstracted(target, data),
-                optional=each.intent == "browser.click" and each.output["in_dialog"] and goes_on_outside,
+                optional=_only_clears_the_way(worked, place, words),
+                was_on=each.output["was_on"],
                 needs=text if "{{" not in text and holds(text, seen) and not holds(text, words) else "",
             )
         )
     return tuple(calls)
+
+
+def _only_clears_the_way(worked: Sequence[ToolResult], place: int, words: str) -> bool:
+    """A click in a dialog that the step neither opened nor speaks of, on its way to something outside."""
+    click = worked[place]
+    if click.intent != "browser.click" or not click.output["in_dialog"]:
+        return False
+    name = re.sub(r'[^"]*"(.*?)".*', r"\1", click.output["target"])
+    is_its_own = any(each.intent in TOGGLING and _is_outside_dialogs(each) for each in worked[:place])
+    return not (is_its_own or holds(name, words)) and any(map(_is_outside_dialogs, worked[place:]))
 
 
 def _is_outside_dialogs(result: ToolResult) -> bool:

@@ -29,6 +29,8 @@ class Call(Value):
     """The element to locate first."""
     optional: bool = False
     """It only got a dialog out of the way, which need not be there again."""
+    was_on: bool = False
+    """Whether its element was ticked, pressed or open, as the same click would otherwise do the opposite."""
     needs: str = ""
     """What it copied from the page, which must still be there."""
     digest: str = ""
@@ -46,6 +48,8 @@ class Finding(Value):
 class Recorded(Value):
     calls: tuple[Call, ...] = ()
     shows: tuple[str, ...] = ()
+    leads: tuple[str, ...] = ()
+    """The word that stood before each of `shows`."""
     lacks: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
 

@@ -1,85 +1,46 @@
-"""Reads a procedure as people write one in a chat or a Markdown file. No model does, as the steps are fixed."""
+"""Reads a procedure as people write one in a chat or a file. No model does, as the steps are fixed.
+
+A line that could be either a step or a part of the one before is refused, as a guess would lose a step or a check.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from intents.errors import InvalidWorkflowError
+from intents.procedures import gherkin, tables
+from intents.procedures.fields import ARROW, KEYED, OF_A_STEP, is_a_pair, key_of, refusal, unquoted
+from intents.procedures.placeholders import is_secret
 from intents.wording import one_line
 
-_SYNONYMS = {
-    "name": "title procedure test test_case",
-    "url": "address start start_at base_url",
-    "hosts": "host allowed_hosts",
-    "preconditions": "precondition pre_conditions pre_condition prerequisites given setup",
-    "steps": "test_steps",
-    "action": "do step test_step",
-    "expect": "expected expects expectation expected_result expected_results result",
-    "data": "test_data",
-}
-_KEYS = {word: key for key, words in _SYNONYMS.items() for word in words.split()}
 _ABOUT = ("name", "description", "url", "hosts", "tools", "queue")
-_OF_A_STEP = ("action", "expect", "data", "keep", "replay")
-_NUMBER = re.compile(r"(?:step\s*)?(\d{1,4})(?:[.):]|\s+[-\u2013])\s+", re.IGNORECASE)
-_BULLET = re.compile(r"[-*+•]\s+(?:\[[ xX]\]\s+)?")
-_KEYED = re.compile(r"[*_]{0,2}([^\W\d_][\w -]{0,24}?)[*_]{0,2}\s*[:\uff1a](?!//)[*_]{0,2}\s*(.*)")
-_INLINE = re.compile(
-    r"[.;,]?(?<![\s*_]test)(?<!^test)\s+(?=[*_]{0,2}(?:expect(?:ed)?(?: results?)?|(?:test )?data|keep)[*_]{0,2}:)",
+_NUMBER = re.compile(
+    r"[*_(]{0,2}(?:step\s*)?(\d{1,4})(?:[.):]|\s+[-\u2013](?=\s)|(?<=step \d)\**$|(?<=step \d\d)\**$)"
+    r"[*_]{0,2}(?:\s+|$|(?=[^\W\d]))",
     re.IGNORECASE,
 )
-_ARROW = re.compile(r"\s(?:-+>|=>|→|⇒)\s")
-_PAIR = re.compile(r"(?:^|[,;]\s*)([^\W\d][\w -]{0,40}?)\s*(?:=|:(?!//))\s*")
-
-
-def key_of(written: str) -> str:
-    plain = re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", written)).strip("_").lower()
-    return _KEYS.get(plain, plain)
-
-
-def pairs_in(text: str) -> dict[str, str]:
-    """`a = 1, b = 2`, or one to a line. Anything else is one value."""
-    pairs: dict[str, str] = {}
-    for line in filter(None, map(str.strip, text.splitlines())):
-        marks = list(_PAIR.finditer(line))
-        if not marks or marks[0].start():
-            return {"data": text.strip()}
-        for mark, end in zip(marks, [*(each.start() for each in marks[1:]), len(line)], strict=True):
-            pairs[mark[1]] = re.sub(r'^["“`](.*)["”`]$', r"\1", line[mark.end() : end].strip())
-    return pairs
-
-
-def step_of(text: str, is_precondition: bool) -> dict[str, str]:
-    """A precondition that is one plain sentence is both what to bring about and what to verify."""
-    step, key = dict[str, str](), "action"
-    for part in (part for line in text.splitlines() for part in _INLINE.split(line.strip())):
-        if (keyed := _KEYED.fullmatch(part)) and key_of(keyed[1]) in _OF_A_STEP:
-            key, part = key_of(keyed[1]), keyed[2]
-        step[key] = f"{step.get(key, '')}\n{part}".strip()
-    action = step.get("action", "")
-    if "expect" not in step and (arrows := [each for each in _ARROW.finditer(action) if _is_unquoted(action, each)]):
-        step |= {"action": action[: arrows[-1].start()], "expect": action[arrows[-1].end() :]}
-    if (keep := step.get("keep")) and re.fullmatch(r"[\w-]+", keep):
-        step["keep"] = f"{keep} ="
-    return step | {"expect": action} if is_precondition and "expect" not in step else step
-
-
-def _is_unquoted(text: str, found: re.Match[str]) -> bool:
-    return len(re.findall('["“”]', text[: found.start()])) % 2 == 0
+_BULLET = re.compile(r"[-*+•]\s+(?:\[[ xX]\]\s+)?")
+_NO_WORDS = re.compile(r"(?:```\w*|[-=*_|: ]{3,})?")
+_COMMENT = re.compile(r"^[ ]*<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_NOTHING = re.compile(r"(?:none|n/a|-)\.?", re.IGNORECASE)
 
 
 def procedure_of(text: str) -> dict[str, Any]:
-    reader = _Reader()
-    for number, line in enumerate(_lines(text), 1):
-        if line.strip() and not re.fullmatch(r"\s*(?:```\w*|[-=*_|: ]{3,})\s*", line):
-            reader.take(number, line)
-    if not reader.lists["steps"]:
-        raise _refusal("It has no steps. Number them, as in: 1. Click Save -> The note is listed")
-    return reader.about | {name: steps for name, steps in reader.lists.items() if steps}
+    reader, lines = _Reader(), list(_lines(text))
+    numbered, scenario = gherkin.scenario_of(lines) if gherkin.is_a_scenario(lines) else (tables.with_bars(lines), {})
+    for number, line in numbered:
+        if not _NO_WORDS.fullmatch(line.strip()):
+            (reader.row if line.lstrip().startswith("|") else reader.take)(number, line)
+    lists = {name: [*steps, *scenario.pop(name, ())] for name, steps in reader.lists.items()}
+    if not lists["steps"]:
+        raise refusal("It has no steps. Number them, as in: 1. Click Save -> The note is listed")
+    lists["preconditions"] = [each for each in lists["preconditions"] if not _NOTHING.fullmatch(str(each))]
+    return reader.about | scenario | {name: steps for name, steps in lists.items() if steps}
 
 
 def _lines(text: str) -> Iterator[str]:
     """Steps that were typed on one line are split at their numbers."""
-    lines = text.removeprefix("\ufeff").replace("\xa0", " ").splitlines()
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text.removeprefix("\ufeff"))
+    lines = text.replace("\xa0", " ").splitlines()
     if len(lines) > 1 or not lines:
         yield from lines
         return
@@ -95,73 +56,114 @@ class _Reader:
         self.about: dict[str, str] = {}
         self.lists: dict[str, list[Any]] = {"preconditions": [], "steps": []}
         self._section = ""
+        self._is_headed = False
         self._indent = 0
-        self._is_numbered = False
-        self._columns: list[str] = []
+        self._form = ""
+        """How the last step began: with a number, a bullet, a heading, or plainly."""
+        self._key = ""
+        """The part of the step that was last named."""
+        self._last_number = 0
+        self._table: tables.Table | None = None
 
     def take(self, number: int, line: str) -> None:
-        indent, text = len(line) - len(line.lstrip()), line.strip().lstrip("#").strip()
-        items = self.lists.get(self._section, [])
+        indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+        text, items = line.strip().lstrip("#").strip(), self.lists.get(self._section, [])
         numbered, bullet = _NUMBER.match(text), _BULLET.match(text)
         bare = text[mark.end() :] if (mark := numbered or bullet) else text
-        keyed = _KEYED.fullmatch(bare)
+        form = ("heading" if line.startswith("#") else "number") if numbered else "bullet" if bullet else "plain"
+        keyed = KEYED.fullmatch(bare)
         key, rest = (key_of(keyed[1]), keyed[2]) if keyed else (key_of(bare), "")
-        is_of_the_step = items and not numbered and keyed and key in _OF_A_STEP and key != "action"
+        is_of_the_step = items and not numbered and keyed and key in OF_A_STEP and key != "action"
         if key == "data" and not (rest or indent or bullet or self.lists["steps"]):
             is_of_the_step = False
-        if text.startswith("|"):
-            self._row(number, [each.strip() for each in re.split(r"(?<!\\)\|", text.strip("|"))])
-        elif not mark and key in self.lists:
-            self._section, self._columns = key, []
-            self.lists[key] += [rest] if rest else []
-        elif is_of_the_step or (items and (indent > self._indent or not mark or (bullet and self._is_numbered))):
-            self._go_on(number, items, bare, is_astray=line.startswith("#"))
-        elif self._section not in self.lists and not numbered and (keyed or key == "data") and self._about(key, rest):
+        is_next = numbered and int(numbered[1]) == len(items) + 1 and indent <= self._indent + 1
+        is_within = (indent > self._indent and not is_next) or (bullet and self._form in ("number", "heading"))
+        is_a_step = numbered or (bullet and self._section in self.lists and key != "url")
+        if not mark and key in self.lists:
+            self._head(number, key, rest)
+        elif items and (is_of_the_step or is_within or (not mark and self._runs_on(items[-1], bare))):
+            self._go_on(number, items, bare, is_astray=line.startswith("#"), is_numbered=bool(numbered))
+            self._key = key if is_of_the_step else self._key
+        elif (keyed or key == "data") and not is_a_step and self._about(key, rest):
             pass
         elif self._section == "data" and not numbered:
-            self.about["data"] = f"{self.about.get('data', '')}\n{bare}"
+            self._add_data(number, bare)
+        elif items and not mark and (self._form != "plain" or line.startswith("#") or bare.endswith(":")):
+            raise _astray(number, bare)
         elif mark or self._section in self.lists:
-            self._begin(number, bare, indent, numbered)
+            self._begin(number, bare, numbered)
+            self._indent, self._form, self._key = indent, form, ""
         else:
-            key = "description" if "name" in self.about else "name"
-            self.about[key] = f"{self.about.get(key, '')} {bare.strip('*')}".strip()
+            self._describe(bare)
+
+    def _head(self, line: int, section: str, rest: str) -> None:
+        steps = self.lists["steps"]
+        if steps and not self._is_headed and all(isinstance(each, str) and KEYED.fullmatch(each) for each in steps):
+            self.about["description"] = " ".join([self.about.get("description", ""), *steps])  # "- Priority: High"
+            steps.clear()
+        if steps and (section == "preconditions" or not self._is_headed):
+            raise refusal(f"Line {line} begins the {section}, but there are steps above it.")
+        self._section, self._table, self._is_headed = section, None, self._is_headed or section == "steps"
+        self._indent, self._form = 0, "plain"
+        self.lists[section] += [rest] if rest else []
+
+    def _runs_on(self, step: Any, text: str) -> bool:
+        """Whether a line with no mark and no indent is plainly a part of the step before."""
+        if not isinstance(step, str):
+            return False
+        is_wrapped = text[:1].islower() and self._form != "plain" and not KEYED.fullmatch(text)
+        is_more_data = self._key == "data" and is_a_pair(text)
+        is_awaited = step.rstrip("*_").endswith(":") or self._form == "heading"
+        return bool(is_wrapped or is_more_data or is_awaited or ARROW.match(text))
 
     def _about(self, key: str, rest: str) -> bool:
-        if key == "data" or (key in _ABOUT and self._section != "data"):
+        if key == "data" or (is_secret(key) and self._section not in self.lists):
+            self.about["data"] = f"{self.about.get('data', '')}\n{rest if key == 'data' else f'{key} = {rest}'}"
+        elif key in _ABOUT and self._section != "data" and not (key in self.about and self.lists["steps"]):
             self.about[key] = rest.strip("<>") if key == "url" else rest
-            self._section = "data" if key == "data" and not rest else ""
-            return True
-        return False
+        else:
+            return False
+        if key == "data" and not rest:
+            self._section = "data"
+        return True
 
-    def _begin(self, line: int, text: str, indent: int, numbered: re.Match[str] | None) -> None:
+    def _add_data(self, line: int, text: str) -> None:
+        if not is_a_pair(text):
+            raise refusal(f"Line {line} is among the data, but is no name = value. If it is a step, number it.")
+        self.about["data"] += f"\n{text}"
+
+    def _describe(self, text: str) -> None:
+        key = "description" if "name" in self.about else "name"
+        self.about[key] = f"{self.about.get(key, '')} {text.strip('*')}".strip()
+
+    def _begin(self, line: int, text: str, numbered: re.Match[str] | None) -> None:
         items = self.lists.get(self._section)
         # Numbers after a list of preconditions that has none begin the steps.
-        if items is None or (self._section == "preconditions" and items and numbered and not self._is_numbered):
+        if items is None or (self._section == "preconditions" and items and numbered and not self._last_number):
             self._section, items = "steps", self.lists["steps"]
-        if numbered and int(numbered[1]) not in (1, len(items) + 1):
-            raise _refusal(f"Line {line} is numbered {numbered[1]}, where {len(items) + 1} was due. Is a step missing?")
+        number = int(numbered[1]) if numbered else 0
+        if numbered and number != len(items) + 1 and not number == self._last_number == 1:
+            raise tables.gap(line, numbered[1], len(items) + 1)
         items.append(text)
-        self._indent, self._is_numbered = indent, numbered is not None
+        self._last_number = number
 
-    def _go_on(self, line: int, items: list[Any], text: str, is_astray: bool) -> None:
+    def _go_on(self, line: int, items: list[Any], text: str, is_astray: bool, is_numbered: bool) -> None:
         if is_astray or not isinstance(items[-1], str):
-            raise _refusal(f"Line {line} belongs to no step: {one_line(text, 60)}")
+            raise _astray(line, text)
+        if (is_numbered or re.match(r"\d+\.\d", text)) and unquoted(ARROW, items[-1]):
+            raise refusal(f"Line {line} is a step inside one that already has its result. Give it a number of its own.")
+        if len(items[-1]) > 25_000:
+            raise refusal(f"The step that reaches line {line} is too long.")
         items[-1] += f"\n{text}"
 
-    def _row(self, line: int, cells: list[str]) -> None:
-        if not self._columns:
-            self._columns = [key_of(each) for each in cells]
-            if self._columns.count("action") > 1:  # "Step" holds the numbers
-                self._columns[self._columns.index("action")] = ""
-            if "action" not in self._columns:
-                raise _refusal(f"Line {line}: a table needs the column Action, and may have Data and Expected.")
-        elif len(cells) > len(self._columns):
-            raise _refusal(f"Line {line} has more cells than its table has columns. Write \\| for a bar.")
-        elif any(cells):
+    def row(self, line: int, text: str) -> None:
+        cells = tables.cells_of(text)
+        if self._table is None or cells == self._table.heads:
+            self._table = tables.Table(line, cells)
+        elif step := self._table.step(line, cells):
             self._section = self._section if self._section in self.lists else "steps"
-            row = zip(self._columns, cells, strict=False)
-            self.lists[self._section].append({key: each.replace("\\|", "|") for key, each in row if key in _OF_A_STEP})
+            self.lists[self._section].append(step)
 
 
-def _refusal(fault: str) -> InvalidWorkflowError:
-    return InvalidWorkflowError([fault], "procedure")
+def _astray(line: int, text: str) -> Exception:
+    return refusal(f"Line {line} belongs to no step: '{one_line(text, 60)}'. Number it, or indent it under its step.")

@@ -9,6 +9,8 @@ from intents import Budget, Intent
 from intents.browser.actions import Click, Locate, OpenPage, Press, ReadBrowser, Screenshot, Scroll, Select, Type
 from intents.procedures.actions import ListProcedures, ReadResults, RunProcedure
 from intents.procedures.definition import read_procedure
+from intents.procedures.fields import refusal
+from intents.procedures.structured import ENDINGS, structure_of
 from roles import Context, PromptFile, Role
 from roles.role import Tier
 
@@ -92,7 +94,10 @@ step_verification = _role(
 
 def post(text: str, ctx: Context, data: None) -> RunProcedure | ListProcedures:
     if attached := next((each for each in ctx.attachments if each.text), None):
-        return RunProcedure(procedure=read_procedure(attached.text, attached.name.rpartition(".")[0]))
+        if attached.trouble:
+            raise refusal(f"Steps may be missing from {attached.name}: {attached.trouble}")
+        written = structure_of(attached.text) if attached.name.lower().endswith(ENDINGS) else attached.text
+        return RunProcedure(procedure=read_procedure(written, attached.name.rpartition(".")[0]))
     if not text:
         return ListProcedures()
     is_a_name = "\n" not in text and len(text) <= 80 and "://" not in text and "1. " not in text

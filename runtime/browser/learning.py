@@ -29,7 +29,7 @@ async def learning(
 ) -> list[Change]:
     """Nothing if it is known as it is. Call it before the element is used, which may change or remove it."""
     hints, is_spot = Hints(work.services.store, work.origin.user), element.role == SPOT
-    label = "" if is_spot or not (element.name or element.in_row) else described(element, page)
+    label = "" if is_spot or not (element.name or element.in_row) else described(element, page, description)
     known = await hints.get(name := hint_id(page.address, description))
     if known is not None and how not in ("user", "vision") and known.label == label:
         return []
@@ -42,7 +42,7 @@ async def learning(
         how=known.how if known and how in ("remembered", "picture") else how,
         at=await work.clock(),
     )
-    if not (is_spot or is_one_of_a_kind(element, page)):
+    if not (is_spot or is_one_of_a_kind(element, page, description)):
         return await hints.keeping(hint)
     if not is_spot:
         hint = hint.model_copy(update={"selector": str(await session.locator(element).evaluate(_SELECTOR))[:300]})

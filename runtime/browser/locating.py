@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from intents.browser.actions import Effort, How
-from intents.browser.matching import LIKELY, SURE, Found, Match, matches
+from intents.browser.matching import LIKELY, SURE, Found, Match, matches, may_be_renamed
 from intents.browser.page import WINDOW, Page
 from roles.builtin.browser import element_finder
 from runtime.browser import pictures, vision
@@ -128,4 +128,4 @@ async def _by_its_attributes(hint: Hint, session: "Session", page: Page) -> list
     x, y = round(box["x"] + box["width"] / 2), round(box["y"] + box["height"] / 2)
     there = [each for each in page.elements if each.role == hint.role and each.box.holds(x, y)]
     same = [each for each in there if abs(each.box.width - box["width"]) + abs(each.box.height - box["height"]) <= 2]
-    return [Match(same[0], _RENAMED)] if len(same) == 1 else []
+    return [Match(same[0], _RENAMED)] if len(same) == 1 and may_be_renamed(hint.label, same[0].name) else []

@@ -1,6 +1,7 @@
 """One run's browser: its tabs, what it has seen of them, and what has happened since it last acted."""
 
 import asyncio
+import re
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,7 +12,7 @@ from playwright.async_api import Browser, BrowserContext, Dialog, Error, Locator
 from playwright.async_api import Page as Tab
 
 from intents.browser.matching import Found
-from intents.browser.page import SPOT, WINDOW, Box, Element, Page, page_of
+from intents.browser.page import SPOT, WINDOW, Box, Element, Page, page_of, reworded
 from intents.errors import PermanentError
 from intents.wording import one_line
 from runtime.browser import pictures
@@ -29,7 +30,12 @@ class Session:
     ) -> None:
         """`secrets` are the values to type for placeholders. Nothing that is read from a page shows them."""
         self.gate = Gate(hosts, private)
-        self.secrets = secrets
+        self._secrets = secrets
+        longest_first = sorted(secrets, key=lambda name: -len(secrets[name]))
+        self._masked = [name for name in longest_first if len(secrets[name].strip()) >= _SHORTEST_MASKED]
+        self._masking = re.compile("|".join(f"({_however_written(secrets[name])})" for name in self._masked))
+        self.purpose = ""
+        """What the step that is being done says of its element."""
         self.used = time.monotonic()
         self.found: dict[str, Found] = {}
         """By id: what has been located on this page."""
@@ -98,18 +104,21 @@ class Session:
             return self._ids.get(identity) or self._ids.setdefault(identity, f"e{next(self._numbers)}")
 
         def read() -> Page:
+            nodes, hidden = [reworded(each, self.masked) for each in tree], set(map(self.masked, passwords))
             page = page_of(
-                self.masked(tab.url), self.masked(title), tree, id_for, lambda v: "••••" if v and v in passwords else v
+                self.masked(tab.url), self.masked(title), nodes, id_for, lambda v: "••••" if v and v in hidden else v
             )
-            page.lines[:] = [*map(self.masked, page.lines), *self.notes]
+            page.lines.extend(self.notes)
             return page
 
         return await asyncio.to_thread(read)
 
     def masked(self, text: str) -> str:
-        for placeholder, secret in self.secrets.items():
-            text = text.replace(secret, placeholder) if len(secret) >= _SHORTEST_MASKED else text
-        return text
+        names = self._masked
+        return self._masking.sub(lambda found: names[(found.lastindex or 0) - 1], text) if names else text
+
+    def revealed(self, text: str) -> str:
+        return re.sub(r"\{\{[^{}]*\}\}", lambda found: self._secrets.get(found[0], found[0]), text)
 
     async def picture(self) -> bytes:
         return await self.tab.screenshot(type="png")
@@ -168,3 +177,13 @@ class Session:
     def _note(self, text: str) -> None:
         if len(self.notes) < _NOTES and (text := self.masked(text)) not in self.notes:
             self.notes.append(text)
+
+
+def _however_written(secret: str) -> str:
+    """A pattern for it as a page shows it, and as a form puts it into an address."""
+
+    def character(each: str) -> str:
+        escaped = "".join(f"%(?:25)?{byte:02X}" for byte in each.encode(errors="replace"))
+        return f"(?:(?i:{escaped})|{re.escape(each)})"
+
+    return r"(?:[\s+]|%20|%2B)+".join("".join(map(character, word)) for word in secret.split())

@@ -15,7 +15,7 @@ _STRUCTURED = (".yaml", ".yml", ".json")
 
 
 def procedure(
-    file: Annotated[Path, typer.Argument(help="A procedure, as YAML, JSON, Markdown or plain text.")],
+    file: Annotated[Path, typer.Argument(help="A procedure, as YAML, JSON, Markdown, CSV or plain text.")],
     data: Annotated[list[str] | None, typer.Option(metavar="K=V", help="A value in place of the file's.")] = None,
     url: Annotated[str, typer.Option(metavar="ADDRESS", help="An address in place of the file's.")] = "",
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the reports.")] = Path("reports"),
@@ -56,6 +56,7 @@ def _lines(report: dict[str, Any]) -> list[str]:
         is_replayed = step["results"] and not any(each["model_calls"] for each in step["results"])
         notes = [f"{step['seconds']:.1f} s"] if step["seconds"] is not None else []
         notes += ["recorded"] if is_replayed and step["status"] == "succeeded" else []
+        notes += ["not verified"] if step["status"] == "succeeded" and not step["expect"] else []
         words = " ".join((step["action"] or step["expect"]).split())
         lines.append(
             f"{runs.MARKS.get(step['status'], '-')} {step['title']}: {words}"

@@ -44,8 +44,9 @@ async def _replayed(attempt: Attempt, recorded: Recorded) -> dict[str, str] | No
     replay = Replay(attempt)
     if attempt.earlier:  # some of its calls have been made
         return None
-    if not recorded.calls and attempt.placed.step.is_verified:  # nothing needed doing then, which may have changed
-        proof = await attempt.recording_of("verification")
+    is_verified = attempt.placed.step.is_verified
+    if not recorded.calls and (is_verified or not recorded.findings):  # nothing needed doing, which may have changed
+        proof = await attempt.recording_of("verification") if is_verified else None
         if proof is None or not await replay.calls(proof) or await replay.checks(proof, patient=False) is None:
             return None
     return await replay.checks(recorded) if await replay.calls(recorded) else None

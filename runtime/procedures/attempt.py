@@ -10,7 +10,7 @@ from typing import Any
 
 from intents.errors import IntentError, PermanentError, explain
 from intents.procedures.actions import OfAStep
-from intents.procedures.compiling import task_id, tools_of
+from intents.procedures.compiling import target_in, task_id, tools_of
 from intents.procedures.definition import Placed
 from intents.procedures.evidence import seen_in
 from intents.procedures.placeholders import filled
@@ -146,7 +146,7 @@ class Attempt:
         work.outside |= self.has_browser
         try:
             if self.has_browser:
-                await session_of(work)
+                (await session_of(work)).purpose = target_in(self.words) or self.words
             yield
         except ConflictError:
             raise

@@ -78,7 +78,7 @@ def _section(body: Element, step: StepReport, screenshot: bytes | None) -> None:
     words = _add(section, "div")
     _add(_add(words, "h2", f"{step.title} · "), "b", _WORDS.get(step.status, step.status))
     data = ", ".join(f"{name} = {value}" for name, value in step.data.items())
-    for label, text in (("Action", step.action), ("Data", data), ("Expected", step.expect)):
+    for label, text in (("Action", step.action), ("Data", data), ("Expected", step.expect or "Nothing is verified.")):
         if text:
             _add(_add(words, "p"), "small", f"{label}: ").tail = _clean(text)
     if step.error:

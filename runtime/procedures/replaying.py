@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
-from intents.procedures.evidence import found_again, holds
+from intents.procedures.evidence import found_again, holds, leads_of
 from intents.procedures.placeholders import filled
-from intents.procedures.recording import digest_of
+from intents.procedures.recording import TOGGLING, digest_of
 from intents.procedures.results import Call, Recorded, ToolResult
 from runtime.agent.tools import Toolbox, tool_name
 from runtime.agent.universal import budget_of
@@ -18,6 +18,7 @@ from runtime.models.base import ToolCall
 from runtime.procedures.attempt import Attempt
 
 _POLL_SECONDS = 0.2
+_LATE_SECONDS = 1
 
 
 class Replay:
@@ -44,6 +45,10 @@ class Replay:
             give_up = time.monotonic() + patience
             while (kept := self._kept(recorded, await attempt.page())) is None and time.monotonic() < give_up:  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)
+            if kept is not None and recorded.lacks and patience:  # what must not be there may be on its way
+                await asyncio.sleep(min(patience, _LATE_SECONDS))
+                now = attempt.observed(await attempt.page())
+                kept = None if any(holds(filled(each, attempt.data | kept), now) for each in recorded.lacks) else kept
             attempt.work.note(step, noted := {"kept": kept})
         found: dict[str, str] | None = noted["kept"]
         return found
@@ -56,7 +61,10 @@ class Replay:
                 return None
             kept[place.name] = value
         data, now = attempt.data | kept, attempt.observed(page) or seen
-        is_shown = all(holds(filled(each, data), seen) for each in recorded.shows)
+        is_shown = all(holds(filled(each, data), seen) for each in recorded.shows) and all(
+            filled(lead, data) in leads_of(filled(each, data), seen)
+            for each, lead in zip(recorded.shows, recorded.leads, strict=False)
+        )
         return kept if is_shown and not any(holds(filled(each, data), now) for each in recorded.lacks) else None
 
     async def _call(self, call: Call) -> bool:
@@ -73,6 +81,8 @@ class Replay:
                 if call.optional:
                     attempt.tools.pop()
                 return call.optional
+            if call.intent in TOGGLING and found.output["is_on"] != call.was_on:
+                return False
             arguments |= {"element": found.output["id"]}
         result = await self._use(call.intent, arguments)
         return result.error is None and call.digest in ("", digest_of(result.output, attempt.data))

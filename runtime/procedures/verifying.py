@@ -1,7 +1,7 @@
 """Verifies a step: by its recorded checks if they hold, and otherwise by its role, whose proof code checks."""
 
 from intents.errors import VerificationError
-from intents.procedures.evidence import holds, seen_in
+from intents.procedures.evidence import holds, landmark_of, leads_of, seen_in
 from intents.procedures.placeholders import abstracted
 from intents.procedures.recording import calls_of
 from intents.procedures.results import Progress, Recorded
@@ -58,8 +58,12 @@ def _recording(attempt: Attempt, verdict: Verdict, kept: dict[str, str], seen: s
     calls = calls_of(attempt.tools, attempt.data, attempt.words, "", attempt.work.library.catalogue)
     reads = {each.model_dump_json(exclude={"digest"}): each.model_copy(update={"digest": ""}) for each in calls}
     data = attempt.data | kept
-    shows, lacks = (abstracted([seen_in([each]) for each in texts], data) for texts in (verdict.shows, verdict.lacks))
-    return Recorded(calls=tuple(reads.values()), shows=shows, lacks=lacks, findings=findings)
+    quotes = verdict.shows or [*filter(None, [landmark_of(seen)] if verdict.lacks and attempt.has_browser else [])]
+    before = [min(leads_of(each, seen), key=len, default="") for each in quotes]
+    shows, leads, lacks = (
+        abstracted([seen_in([each]) for each in texts], data) for texts in (quotes, before, verdict.lacks)
+    )
+    return Recorded(calls=tuple(reads.values()), shows=shows, leads=leads, lacks=lacks, findings=findings)
 
 
 def _doubt_what_vision_found(attempt: Attempt) -> None:

@@ -25,6 +25,7 @@ def test_it_passes_and_its_second_run_makes_no_model_call(browsing_site, club, t
     prompts, model.calls = [call.raw for call in model.calls], []
     again = run()
     assert not model.calls and again.count("recorded") == 8 and "model calls: 0" in again
+    assert again.count("not verified") == 1
     assert [(each["name"], each["plan"], each["password"]) for each in club.users.values()] == [
         ("Ann Park", "Pro", "correct horse")
     ] * 2

@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from intents.browser.hosts import allows, host_of
-from intents.browser.matching import described, matches
+from intents.browser.matching import described, matches, may_be_renamed
 from intents.browser.page import page_of
 from intents.procedures.evidence import finding, found_again, holds
 from intents.procedures.placeholders import abstracted, filled
@@ -50,6 +50,7 @@ PAGE = page_of("https://a.example/", "Shop", TREE, lambda ref, *_: ref, str)
         ("the last Delete button", ['button "Delete" near "Bob"']),
         ("Delete", ['button "Delete" near "Ann"', 'button "Delete" near "Bob"']),
         ("Delete for Carol", []),
+        ("Delete for Anna", []),
         ("Subscribe", []),
         ("Sign in", []),
         ("Log out", []),
@@ -97,6 +98,18 @@ def test_only_the_named_hosts_are_allowed(address, is_allowed):
 )
 def test_a_quote_counts_as_whole_words(text, is_there):
     assert holds(text, "Total 50\nWeight 2.5\nAnn | Paid") is is_there
+
+
+def test_a_word_is_whole_in_any_script_that_parts_its_words():
+    assert not holds("верно", "Неверно") and not holds("Gr", "Größe") and holds("保存", "已保存了")
+
+
+@pytest.mark.parametrize(
+    ("before", "now"),
+    [("Subscribe", "Unsubscribe"), ("Log in", "Log out"), ("Pay 5", "Pay 50"), ("Save", "Delete"), ("Unpin", "Pin")],
+)
+def test_a_name_with_another_meaning_is_no_renaming(before, now):
+    assert not may_be_renamed(f'button "{before}"', now) and may_be_renamed(f'button "{before}"', "Apply")
 
 
 def test_a_kept_value_is_found_again_by_what_stands_around_it_or_not_at_all():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from intents.browser.actions import Aimed, Click, Done, How, Press, Scroll, Select, Type
-from intents.browser.matching import described
+from intents.browser.matching import described, named_near
 from intents.browser.page import SPOT, WINDOW, Element, Page
 from intents.errors import OutcomeUnknownError, PermanentError
 from intents.wording import one_line, suggest
@@ -57,7 +57,10 @@ async def _aiming(intent: Aimed, step: Step, *, confirms: bool = False) -> Async
         if (element := await _element(intent, session, page)) is not None:
             found = session.found.get(element.id)
             how = found.how if found else "listed" if intent.element else "coordinates"
-            description = found.description if found else described(element, page)
+            purpose = session.purpose.replace(intent.text, "") if isinstance(intent, Type) else session.purpose
+            words = f"{purpose} {found.description if found else ''}"
+            is_pinned = how == "label" and element.name and named_near(element, words)
+            description = found.description if found and not is_pinned else described(element, page, words)
             changes = await learning(step.work, session, page, element, description, how)
             target.element = element
             if intent.x is not None and intent.y is not None:
@@ -74,6 +77,7 @@ async def _aiming(intent: Aimed, step: Step, *, confirms: bool = False) -> Async
             target=description,
             how=how,
             in_dialog=element is not None and element.in_dialog,
+            was_on=element is not None and element.is_on,
             notes=tuple(session.notes),
         )
 
@@ -134,8 +138,7 @@ def _patience_ms(step: Step) -> float:
 @in_browser(Type, "write", Done)
 async def type_text(intent: Type, step: Step) -> Done:
     async with _aiming(intent, step) as target:
-        secrets = target.session.secrets
-        text = re.sub(r"\{\{[^{}]*\}\}", lambda found: secrets.get(found[0], found[0]), intent.text)
+        text = target.session.revealed(intent.text)
         if target.locator is not None:
             await target.locator.fill(text, timeout=_patience_ms(step))
         else:
@@ -159,10 +162,11 @@ async def select(intent: Select, step: Step) -> Done:
     async with _aiming(intent, step) as target:
         if target.locator is None or target.element is None or not (options := target.element.options):
             raise PermanentError("That is no list with options. If it opens one, click it and then the option.")
-        fitting = [each for each in options if each.casefold() == intent.option.strip().casefold()]
+        wanted = target.session.masked(target.session.revealed(intent.option.strip()))
+        fitting = [each for each in options if each.casefold() == wanted.casefold()]
         if not fitting:
             raise PermanentError(f"It has no option '{one_line(intent.option)}'.{suggest(intent.option, options)}")
-        label = intent.option if intent.option in fitting else fitting[0]
+        label = target.session.revealed(wanted if wanted in fitting else fitting[0])
         await target.locator.select_option(label=label, timeout=_patience_ms(step))
     return target.result
 

@@ -59,7 +59,8 @@ def _has_missed_before(step: Step) -> bool:
 async def _located(step: Step, intent: Locate, found: Search) -> Located:
     [(element, confidence)], session = found.matches, await session_of(step.work)
     hint = hint_id(session.masked(session.tab.url), intent.description)
-    return Located(**dict(position_of(element)), how=found.how, confidence=confidence, hint=hint, ahead=found.ahead)
+    more = {"how": found.how, "confidence": confidence, "hint": hint, "is_on": element.is_on, "ahead": found.ahead}
+    return Located.model_validate(dict(position_of(element)) | more)
 
 
 def _miss(description: str, found: Search) -> str:
