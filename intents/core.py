@@ -29,6 +29,7 @@ class Revise(Intent):
 
     type: Literal["revise"] = "revise"
     faults: tuple[str, ...] = Field(min_length=1)
+    reason: str = Field(default="", pattern=r"^[a-z_]{0,30}$", description="What the metrics count it under")
 
     def __init__(self, faults: str | Iterable[str], **fields: Any) -> None:
         super().__init__(**fields | {"faults": (faults,) if isinstance(faults, str) else tuple(faults)})

@@ -172,6 +172,8 @@ class Settings(BaseSettings):
     history_days: float = Field(default=365, gt=0)
     history_messages: int = Field(default=10_000, ge=1)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["text", "json"] = "text"
+    traces_url: WebAddress | None = None
 
     def for_role(self, name: str) -> RoleOptions:
         return self.roles.get(name, AS_WRITTEN)

@@ -17,6 +17,7 @@ from runtime.home import Home, SetupError
 from runtime.library.loader import Loader
 from runtime.mcp.server import Server, running, until_listed
 from runtime.models.fallback import Models
+from runtime.monitoring.watching import monitored
 from runtime.services import Services
 from runtime.settings import Settings
 from workers.connection import without_password
@@ -64,7 +65,7 @@ async def started(home: Home, settings: Settings) -> AsyncIterator[Services]:
     store, embedded = store_for(home, settings), embedded_server(home, settings)
     if embedded is not None:
         await asyncio.to_thread(embedded.ensure)
-    async with store.running(), running(servers):
+    async with store.running(), running(servers), monitored(store, settings.traces_url):
         await _reach(store, embedded)
         for warning in await server_warnings(store):
             log.warning(warning)

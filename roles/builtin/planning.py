@@ -52,7 +52,7 @@ def post(plan: Plan, ctx: Context, recalled: Recalled) -> CompilePlan | Revise |
         ]
     )
     if faults := faults_of(plan, ctx.catalogue, own_words):
-        return Revise(map(str, faults))
+        return Revise(map(str, faults), reason=faults[0].stage)
     if not plan.schedule and (timed := setting(request_in(ctx.text), False)) and timed.kind == "task":
         plan = plan.model_copy(update={"schedule": timed.time})  # or what was meant for later would be done now
     reads_earlier = any(source.read.casefold() == EARLIER for source in plan.sources)

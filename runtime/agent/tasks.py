@@ -9,6 +9,7 @@ from roles.context import Exchange
 from runtime.agent.universal import Agent
 from runtime.guards import authority, provenance
 from runtime.guards.estimates import affording, certain
+from runtime.monitoring import watching
 from runtime.processor import answers, questions
 from runtime.processor.processor import perform
 from runtime.processor.reply import render
@@ -24,14 +25,16 @@ from workers.graph.node import Node
 
 async def run_task(services: Services, attempt: Attempt, values: dict[str, Any]) -> Finished | Parked:
     node, work = attempt.node, _new_work(services, attempt.node)
-    try:
-        output = await (_run_role(work, node, values) if node.task.role else _perform(work, node, values))
-    except questions.Park as park:
-        return await _park(work, park.question)
-    except BaseException:
-        attempt.on_failure = work.failing()
-        attempt.may_repeat, attempt.write_in_doubt = not work.write_failed, work.write_in_doubt
-        raise
+    with watching.task(node) as watch:
+        try:
+            output = await (_run_role(work, node, values) if node.task.role else _perform(work, node, values))
+        except questions.Park as park:
+            watch.outcome = "waiting"
+            return await _park(work, park.question)
+        except BaseException:
+            attempt.on_failure = work.failing()
+            attempt.may_repeat, attempt.write_in_doubt = not work.write_failed, work.write_in_doubt
+            raise
     if node.header.cause.kind == "silent":
         return Finished(output, work.outside, work.ending(), has_effects=work.has_effects)
     parts = work.unsaid()

@@ -16,6 +16,7 @@ from runtime.agent.drafts import Drafts
 from runtime.agent.routing import ToQuestion, ToRole, route
 from runtime.agent.universal import Agent
 from runtime.channels.turn_keys import load_turn, queueing, turn_key, turn_of
+from runtime.monitoring import watching
 from runtime.processor import answers, questions
 from runtime.processor.reply import Part, render
 from runtime.processor.work import Work
@@ -36,7 +37,9 @@ _IN_DOUBT = "A write was under way, and may or may not have happened."
 async def handle_turn(services: Services, claim: Claim) -> None:
     log_ids.set({"turn": claim.ids[0]})
     origin, at = await load_turn(services.store, claim.ids[0])
-    await _Turn(services, claim, origin, at).handle()
+    with watching.turn(claim.ids[0], (claim.now - at) / 1000) as watch:
+        await (turn := _Turn(services, claim, origin, at)).handle()
+        watch.outcome = turn.outcome
 
 
 class _OutOfLine(BaseException):
@@ -50,6 +53,7 @@ class _Turn:
         self._origin = origin
         self._at = at
         self._drafts = Drafts(services.store, origin)
+        self.outcome = "done"
         self._history_is_long = False
         self._files: tuple[Attachment, ...] = ()
         self._heard = origin.request
@@ -74,6 +78,7 @@ class _Turn:
             limit = duration(self._services.settings.turn_timeout)
             text = "Stopped." if interruption.reason == "cancelled" else f"That took more than {limit}, so I gave up."
             await self._fail(f"{text} {_IN_DOUBT}" if self._work.write_in_doubt else text)
+            self.outcome = "interrupted"
         except IntentError as error:
             log.warning("turn failed", error=str(error))
             await self._fail(str(error))
@@ -95,9 +100,10 @@ class _Turn:
         try:
             await self._claim.interruptibly(self._run, self._services.settings.turn_timeout)
         except _OutOfLine:
+            self.outcome = "interrupted"
             await self._claim.finish([queueing(self._origin.request_id, self._origin.conversation)])
         except questions.Park as park:
-            parts = self._work.unsaid()
+            parts, self.outcome = self._work.unsaid(), "waiting"
             await self._reply(parts, await answers.parking(self._work, park.question), parked=True, cancellable=True)
         else:
             await self._reply(self._work.unsaid(), self._work.ending(), cancellable=self._work.has_effects)
@@ -157,7 +163,7 @@ class _Turn:
         return start
 
     async def _fail(self, text: str) -> None:
-        self._work.actions, self._work.asked = [], None
+        self._work.actions, self._work.asked, self.outcome = [], None, "failed"
         await self._reply([*self._work.committed_receipts(), Part("text", text)], self._work.failing())
 
     async def _reply(

@@ -28,6 +28,7 @@ from runtime.agent.tools import Toolbox, Watch
 from runtime.guards import allowlists
 from runtime.ids import short_id
 from runtime.library.contents import AnyRole
+from runtime.monitoring import metrics
 from runtime.processor.processor import detect, perform
 from runtime.processor.reply import Part
 from runtime.processor.work import Work
@@ -143,8 +144,10 @@ class Agent:
         items = self._post(role, output, ctx, data, by_model=dialogue is not None)
         if (faults := _revisions(items)) and role.prompt is not None:
             dialogue = dialogue or self._dialogue(role, ctx, data, scope)
+            reason = next(item.reason for item in items if isinstance(item, Revise))
             output = await dialogue.revised(faults)
             items = self._post(role, output, ctx, data, by_model=True)
+            metrics.REVISIONS.add(role.name, reason, "failed" if _revisions(items) else "done")
         if faults := _revisions(items):
             listed = "\n".join(f"- {fault}" for fault in faults)
             raise TransientError(f"The model's answer was not usable, even at the second try:\n{listed}")

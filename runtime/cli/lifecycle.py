@@ -23,7 +23,10 @@ def up(home: Home, with_worker: bool, echo: bool) -> None:
 
     settings = load_settings(home)
     home.state("")
-    _run_to_exit(daemon.main(home, settings, with_worker), logs.configure(settings.log_level, home.log, echo))
+    _run_to_exit(
+        daemon.main(home, settings, with_worker),
+        logs.configure(settings.log_level, settings.log_format, home.log, echo),
+    )
 
 
 def worker(home: Home, queues: list[str], only: bool) -> None:
@@ -34,7 +37,7 @@ def worker(home: Home, queues: list[str], only: bool) -> None:
     settings = load_settings(home)
     if only and not (queues or settings.queues):
         raise SetupError("--only needs at least one --queue.")
-    _run_to_exit(worker.main(home, settings, queues, only), logs.configure(settings.log_level))
+    _run_to_exit(worker.main(home, settings, queues, only), logs.configure(settings.log_level, settings.log_format))
 
 
 def _import_libraries() -> None:

@@ -13,6 +13,7 @@ from runtime.guards import budgets, usage
 from runtime.guards.budgets import Account, Amounts
 from runtime.guards.reservations import Reservation, settle_abandoned
 from runtime.models.base import BrokenAnswerError, Reply, Request, Usage, UserText
+from runtime.monitoring import metrics, watching
 from runtime.processor.work import Work
 
 _BYTES_PER_TOKEN = 3
@@ -57,10 +58,14 @@ async def model_call(work: Work, request: Request, call: Callable[[], Awaitable[
     await _reserve(work, reservation, name)
     began, spent = time.monotonic(), None
     try:
-        reply = await call()
-        if not (reply.usage.prompt or reply.usage.output):  # the server does not say
-            written = len(to_json([reply.text, reply.calls])) // _BYTES_PER_TOKEN
-            reply = reply.model_copy(update={"usage": Usage(input=prompt, output=written)})
+        with watching.model_call(request.role, request.model) as watch:
+            reply = await call()
+            if not (reply.usage.prompt or reply.usage.output):  # the server does not say
+                written = len(to_json([reply.text, reply.calls])) // _BYTES_PER_TOKEN
+                reply = reply.model_copy(update={"usage": Usage(input=prompt, output=written)})
+            for kind, tokens in reply.usage:
+                watch.facts[f"tokens.{kind}"] = tokens
+                metrics.TOKENS.add(request.role, request.model, kind, amount=tokens)
         spent = reply.usage, usage.cost(price, reply.usage)
         return reply
     except (asyncio.CancelledError, BrokenAnswerError):  # it may be billed, and nobody says for how much

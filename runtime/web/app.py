@@ -24,6 +24,7 @@ from runtime.web import (
     connections,
     elements,
     messages,
+    metrics,
     pages,
     plans,
     procedures,
@@ -91,6 +92,7 @@ def create_app(
         questions.add_routes(app.router, services)
         run_graphs.add_routes(app.router, services)
     channels.add_routes(app.router, services)
+    metrics.add_routes(app.router, services)
     sign_in.add_routes(app.router, services, sessions)
     webhooks.add_routes(app.router, services)
     pages.add_routes(app.router)

@@ -1,4 +1,5 @@
 from intents import limits
+from intents.compiler.faults import PlanError
 from intents.compiler.matching import match_name
 from intents.compiler.pipeline import reasoning
 from intents.compiler.plan import CompilePlan, Recalled, RecallPlan
@@ -6,6 +7,7 @@ from intents.errors import PermanentError
 from intents.saved import DeleteWorkflow, Kept, KeptWorkflows, ReadWorkflows, SaveWorkflow
 from intents.wording import one_line, suggest
 from roles.builtin import planning
+from runtime.monitoring import metrics
 from runtime.planning import records
 from runtime.planning.interview import Interview
 from runtime.planning.records import Saved, saved_of
@@ -21,7 +23,12 @@ async def compile_plan(intent: CompilePlan, step: Step) -> Staged:
     work, user, plan = step.work, step.origin.user, intent.plan
     was_outside, work.outside = work.outside, work.outside and not _is_the_users_own(intent, step)
     interview = Interview(intent, step, await records.answers_of(work.services.store, user))
-    workflow, grounded = await interview.workflow()
+    try:
+        workflow, grounded = await interview.workflow()
+    except PlanError as error:
+        metrics.PLANS.add(error.faults[0].stage)
+        raise
+    metrics.PLANS.add("compiled")
     kept = Kept(name=plan.goal, workflow=workflow, reasoning=tuple(reasoning(grounded)), outside=work.outside)
     schedules = interview.schedules(plan.schedule) if plan.schedule.strip() else []
     steps = [f"{number}. {task.title}" for number, task in enumerate(workflow.tasks, 1)] if schedules else []
