@@ -21,8 +21,9 @@ from workers.graph.layout import run_key
 from workers.store import Store
 
 _FIELD = "pointing"
+_DISMISSED = "dismissed"
 _POINT = re.compile(r"\(?(\d{1,5})\s*[,; ]\s*(\d{1,5})\)?")
-_NONE = re.compile(r"(?:none|no|neither|nothing|skip)\b.{0,12}", re.IGNORECASE)
+_NONE = re.compile(r"(?:(?:none|neither)(?: of (?:them|these|those))?|no|nothing)[.!]?", re.IGNORECASE)
 
 
 class Pointing(Value):
@@ -36,6 +37,11 @@ class Pointing(Value):
 
 def is_asking(work: Work, step: str) -> bool:
     return work.recall(f"{step}/offered") is not None
+
+
+def may_ask(work: Work) -> bool:
+    """Whoever has said that it is not there is not asked again in the same task."""
+    return not (work.origin.unattended or work.recall(_DISMISSED))
 
 
 async def offer(work: Work, step: str, found: Search) -> None:
@@ -62,6 +68,7 @@ async def answered(work: Work, step: str, description: str) -> Search:
             work.also([set_fields(run_key(run_of(work)), {_FIELD: shown.model_dump_json()})])
             raise
         if _NONE.fullmatch(answer):
+            work.note(_DISMISSED, True)
             raise PermanentError(f"The user says that '{one_line(description)}' is not on the page.")
         async with browsing(work) as session:
             page = await session.look()

@@ -179,6 +179,16 @@ def test_no_match_becomes_a_question_only_after_another_way_was_tried(ann, club)
     assert report["status"] == "succeeded"
 
 
+def test_none_is_asked_once_and_a_label_that_begins_with_no_is_not_taken_for_it(ann, club):
+    def answering(text):
+        run = ann.start(steps(f"{club.url}/offer", 'Click the Edit button -> "The club"'), unattended=False)
+        ann.answer(eventually(lambda: ann.report(run)["pointing"])["question"], text)
+        return ann.finish(run)["status"]
+
+    club.pages["offer"] = f'{ROWS}<a href="/">No thanks</a>'
+    assert [answering("None of them."), answering("No thanks")] == ["failed", "succeeded"]
+
+
 def test_a_recording_never_uses_another_row_in_place_of_one_that_is_gone(ann, club):
     club.pages["rows"] = '<ul><li>Ann <a id=first href="/">Delete</a></ul>'
     deleting = steps(f"{club.url}/rows", 'Click the Delete link for Ann -> "The club"')

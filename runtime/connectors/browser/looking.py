@@ -43,7 +43,7 @@ async def locate(intent: Locate, step: Step) -> Located:
         found = await Locator(work, intent.description, intent.effort, step.name).search()
         if len(found.matches) == 1:
             return await _located(step, intent, found)
-        if intent.effort != "full" or work.origin.unattended or not (found.matches or _has_missed_before(step)):
+        if intent.effort != "full" or not asking.may_ask(work) or not (found.matches or _has_missed_before(step)):
             raise PermanentError(_miss(intent.description, found))
         await asking.offer(work, step.name, found)
     return await _located(step, intent, await asking.answered(work, step.name, intent.description))
