@@ -8,7 +8,7 @@ from typing import Annotated, cast
 
 import typer
 
-from runtime.cli import agents, channels, console, lifecycle, messages, procedures, records, runs, service
+from runtime.cli import agents, backup, channels, console, lifecycle, messages, procedures, records, runs, service
 from runtime.cli.client import Client
 from runtime.home import Home, SetupError
 
@@ -27,7 +27,10 @@ new_app = typer.Typer(help="Start a new role.", no_args_is_help=True, rich_marku
 app.add_typer(new_app, name="new")
 app.add_typer(agents.app, name="agents")
 app.add_typer(service.app, name="service")
+app.add_typer(backup.users_app, name="users")
 app.command()(procedures.procedure)
+app.command()(backup.backup)
+app.command()(backup.restore)
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Conversation = Annotated[str, typer.Option("--conversation", "-c", help="Which conversation.")]
@@ -220,12 +223,6 @@ def pair(
 ) -> None:
     """Let someone in who has written to the bot."""
     raise typer.Exit(channels.command(_client(), f"/pair {code} {'owner' if owner and code else ''}", acts=bool(code)))
-
-
-@app.command()
-def users(remove: Annotated[str, typer.Option(metavar="CHANNEL:ID", help="Shut this account out.")] = "") -> None:
-    """List the accounts that have been let in."""
-    raise typer.Exit(channels.command(_client(), f"/users remove {remove}" if remove else "/users", acts=bool(remove)))
 
 
 @app.command()

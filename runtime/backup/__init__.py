@@ -1,0 +1,1 @@
+"""Backups of an installation, and the export and erasure of one user's data."""
