@@ -152,19 +152,17 @@ def test_a_store_that_never_rests_is_saved_as_it_was_at_one_instant(new_site, ou
     assert [key for key in found if ":odd:" in key] == [f"intentd:odd:{step}"] and len(found) == 3004
 
 
-def test_a_write_that_had_begun_is_uncertain_and_a_due_timer_comes_late(new_site, tmp_path, label):
+def test_a_write_that_had_begun_is_uncertain_and_sessions_are_over(new_site, tmp_path, label):
     first = new_site().up()
     run = first.start(task("send", "probe.write", label=label, until="never"))
     eventually(lambda: first.marks(label))
-    browser, chat = first.signed_in(), first.chat()
-    chat.say("set a timer for 5 seconds")
+    assert first.signed_in() and first.redis().keys("intentd:passes:*")
     succeeds(first, "backup", tmp_path / "b")
     first.kill()
-    chat.site = second = new_site(probes=False)
+    second = new_site(probes=False)
     succeeds(second, "restore", tmp_path / "b")
     second.up().until_task(run, "send", "uncertain")
-    assert not second.marks(label) and chat.hears("Time is up")
-    assert browser.cookies and not second.redis().keys("intentd:passes:*")
+    assert not second.marks(label) and not second.redis().keys("intentd:passes:*")
 
 
 def repacked(path, change):

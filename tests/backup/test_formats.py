@@ -40,6 +40,7 @@ def restored(request, tmp_path_factory, model_server):
             ann = Member(site.up(), word)
             ann.made, ann.town, ann.keys = made, Town(site, loft), parts.keys()
             ann.day = datetime.fromtimestamp(manifest.at / 1000, UTC).date()
+            ann.runs = site.http.get("/api/runs").text  # an old run that ends takes older ones off the list
             ann.in_conversation("busy").hears("Next in line.")
             yield ann
 
@@ -60,7 +61,7 @@ def test_every_key_is_still_of_a_known_kind_and_the_homes_files_load(ann):
 def test_work_that_was_under_way_goes_on(ann):
     site = ann.site
     assert ann.in_conversation("busy").heard() == ["At last.", "Next in line."]
-    assert ann.in_conversation("timed").hears("Time is up")
+    assert "This is late" in ann.in_conversation("timed").hears("Time is up")
     site.until_task(ann.made["begun"], "write", "uncertain")
     assert not site.marks("begun")
     assert eventually(lambda: ann.town.texts(ann.marker)) == ["Still to be sent."]
@@ -114,7 +115,7 @@ def test_agents_workflows_and_procedures_run(ann, model):
 
 def test_the_record_of_the_past_can_be_read(ann, tmp_path):
     site, word = ann.site, ann.marker
-    assert ann.made["ended"] in site.http.get("/api/runs", params={"limit": 100}).text
+    assert ann.made["ended"] in ann.runs
     assert outputs(site.view(ann.made["ended"]))["large"] == f"{word} " * 10_000
     [file] = [each["file"] for each in ann.chat.messages() if each["file"]]
     assert site.http.get(f"/api/files/{file}").text == f"Sent to {word}"
