@@ -107,6 +107,7 @@ _NOBODYS = (
     Kind("worker:[^:]+(:serves)?", lasting=False),
     Kind("answers:.+", lasting=False),
     Kind("addresses", lasting=False),
+    Kind("metrics", lasting=False),
     Kind("connections:lock:.+", lasting=False),
 )
 _JOBS = (  # these hold ids, which go when a person's jobs are removed; so do the keys under `arq:`
