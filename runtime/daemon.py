@@ -14,10 +14,11 @@ from pydantic import SecretStr
 
 from runtime import passes, worker
 from runtime.channels.host import Host
-from runtime.channels.registry import Configured, configured
+from runtime.channels.registry import Configured, in_settings
 from runtime.embedded import EmbeddedServer
 from runtime.guards import secrecy
 from runtime.home import Address, Home, SetupError
+from runtime.listening import listen
 from runtime.services import Services
 from runtime.settings import Settings
 from runtime.startup import embedded_server, started, stop_on_signals
@@ -40,13 +41,11 @@ class _Server(uvicorn.Server):
 
 async def main(home: Home, settings: Settings, with_worker: bool) -> None:
     stop, embedded, in_use = stop_on_signals(), embedded_server(home, settings), False
-    with await asyncio.to_thread(_sole_daemon, home), _listener(settings) as listener:
+    with await asyncio.to_thread(_sole_daemon, home), listen(home, settings) as listener:
         home.publish(None)
         for folder in (home.roles, home.files, home.skills):
             folder.mkdir(exist_ok=True)
-        channels = await asyncio.to_thread(
-            lambda: [configured(name, table) for name, table in settings.channels.items()]
-        )
+        channels = await asyncio.to_thread(lambda: [in_settings(home, settings, name) for name in settings.channels])
         found_running = embedded is not None and embedded.is_running()
         try:
             async with started(home, settings) as services:
@@ -125,14 +124,3 @@ def _sole_daemon(home: Home) -> IO[str]:
             return lock
         time.sleep(0.02)
     raise SetupError(f"A daemon is already running for {home.path}. Stop it with `intentd down`.")
-
-
-def _listener(settings: Settings) -> socket.socket:
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        return socket.create_server((settings.host, settings.port), family=family, backlog=2048)
-    except OSError as error:
-        raise SetupError(
-            f"Cannot listen on {settings.host} port {settings.port}: {os.strerror(error.errno or 0)}. "
-            "Set INTENTD_PORT to a free port."
-        ) from None

@@ -37,7 +37,7 @@ class EmbeddedServer:
     def ensure(self) -> None:
         """Start the server unless it is running. Blocks."""
         while not self.is_running():
-            binary = _named_binary(self._binary) if self._binary else valkey_binary()
+            binary = named_binary(self._binary) if self._binary else valkey_binary()
             if (lock := self._home.lock(_LOCK)) is None:
                 time.sleep(0.01)
                 continue
@@ -83,6 +83,7 @@ class EmbeddedServer:
         started = subprocess.run(
             [binary, *words],
             pass_fds=[lock],
+            umask=0o077,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -126,9 +127,11 @@ async def install_from_conda_forge(prefix: str, specs: list[str]) -> None:
     await rattler.install(records, target_prefix=prefix, show_progress=False)
 
 
-def _named_binary(name: str) -> str:
+def named_binary(name: str) -> str:
     if (found := shutil.which(Path(name).expanduser())) is None:
-        raise SetupError(f"INTENTD_REDIS_SERVER names {name}, which is not a program that can be run.")
+        raise SetupError(
+            f"The setting 'redis_server' (INTENTD_REDIS_SERVER) names {name}, which is not a program that can be run."
+        )
     return str(found)
 
 

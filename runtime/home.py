@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import secrets
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO
@@ -64,6 +65,18 @@ class Home:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         (self.path / "state").mkdir(mode=0o700, exist_ok=True)
         return self.path / "state" / name
+
+    def exposed(self) -> list[Path]:
+        """What can hold a secret, and has a mode that lets others in. A closed folder protects all that is in it."""
+        places = [self.settings, self.path / "state", self.path / "data", *self.path.glob(f"{self.log.name}*")]
+        return [path for path in places if path.exists() and path.stat().st_mode & 0o077]
+
+    def make_private(self) -> None:
+        """A home that the user made keeps its own mode, as it may hold more than intentd."""
+        self.state("")
+        for path in self.exposed():
+            with suppress(OSError):  # it is somebody else's, or mounted read-only; `intentd doctor` tells of it
+                path.chmod(path.stat().st_mode & 0o700)
 
     def lasting_secret(self, name: str, size: int) -> str:
         """A random value, made on first use. Processes that start together get the same one."""

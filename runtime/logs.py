@@ -3,6 +3,7 @@
 import atexit
 import json
 import logging
+import os
 import re
 import sys
 import threading
@@ -11,6 +12,7 @@ from collections import deque
 from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -54,7 +56,7 @@ class _Sink:
         with self._writing, suppress(OSError):
             text = self._render([self._pending.popleft() for _ in range(len(self._pending))])
             if self._path and text:
-                with self._path.open("a", errors="backslashreplace") as file:
+                with open(self._path, "a", errors="backslashreplace", opener=partial(os.open, mode=0o600)) as file:
                     if file.tell() + file.write(text) > _ROTATE_AT:
                         self._path.replace(self._path.with_suffix(".log.1"))
             if self._echo:

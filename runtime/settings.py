@@ -1,6 +1,6 @@
 """`intentd.toml`, with the environment laid over it. docs/settings.md describes each key."""
 
-import os
+import sys
 import tomllib
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
@@ -17,7 +17,7 @@ from pydantic import (
     field_validator,
     model_validator,
 )
-from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from intents.base import Value
 from intents.recurrence import zone_of
@@ -43,7 +43,9 @@ def zone_name(name: str) -> str:
         }
         if found := (cities | known).get(name.strip().lower().replace(" ", "_")):
             return found
-        raise ValueError(f"there is no such time zone.{suggest(name, known.values())}".rstrip(".")) from None
+        alike = known.values() if "/" in name else [zone.rpartition("/")[2] for zone in cities.values()]
+        nearest = suggest(name, alike) if suggest(name, alike).endswith("?") else " Write one such as Europe/Berlin"
+        raise ValueError(f"there is no such time zone.{nearest}") from None
 
 
 def _web_address(url: str) -> str:
@@ -216,21 +218,60 @@ class Settings(BaseSettings):
         return env_settings, init_settings
 
 
-def load_settings(home: Home) -> Settings:
+class _Typed(Settings):
+    """Values by themselves, with nothing from the environment."""
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        **_: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return (init_settings,)
+
+
+def with_values(settings: Settings, values: dict[str, Any]) -> Settings:
+    """For trying values before they are saved."""
     try:
-        written = tomllib.loads(home.settings.read_text("utf-8-sig")) if home.settings.exists() else {}
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise SetupError(f"{home.settings} is not valid TOML in UTF-8: {error}") from None
-    try:
-        settings = Settings(**{key.lower(): value for key, value in written.items()})
+        typed = _Typed(**values)
     except ValidationError as error:
-        faults = []
-        for detail in error.errors():
-            key = str(detail["loc"][0]).removeprefix("intentd_") if detail["loc"] else ""
-            variable = f"INTENTD_{key.upper()}"
-            source = variable if os.environ.get(variable) else home.settings
-            faults.append(f"{source}: {setting_faults.worded(detail, key, Settings)}")
-        raise SetupError("\n".join(faults)) from None
+        raise SetupError(" ".join(setting_faults.worded(Settings, each) for each in error.errors())) from None
+    return settings.model_copy(update={key: getattr(typed, key) for key in values})
+
+
+def read_settings(home: Home) -> dict[str, Any]:
+    """The file as it is written."""
+    try:
+        return tomllib.loads(home.settings.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        if home.settings.is_symlink():
+            raise SetupError(f"{home.settings} is a link to a file that is not there. Mend it or remove it.") from None
+        return {}
+    except OSError as error:
+        raise SetupError(f"{home.settings} cannot be read: {error.strerror}. It must be a file of your own.") from None
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise SetupError(f"{home.settings} is not valid TOML in UTF-8: {setting_faults.unparsed(error)}") from None
+
+
+def load_settings(home: Home) -> Settings:
+    for warning in setting_faults.stray_variables(Settings):
+        print(f"Warning: {warning}", file=sys.stderr)
+    return settings_from(home)
+
+
+def settings_from(home: Home) -> Settings:
+    written: dict[str, Any] = {}
+    for key, value in read_settings(home).items():
+        if key.lower() in written:
+            raise SetupError(f"{home.settings}: '{key.lower()}' is given twice. Remove one of the two.")
+        written[key.lower()] = value
+    try:
+        settings = Settings(**written)
+    except SettingsError as error:
+        raise SetupError(setting_faults.malformed_variable(Settings, error)) from None
+    except ValidationError as error:
+        raise SetupError("\n".join(setting_faults.located(home, Settings, each) for each in error.errors())) from None
     tokens = (v for table in settings.channels.values() for k, v in table.items() if k.lower().endswith("token"))
     secrecy.learn(
         settings, [SecretStr(str(each)) for each in tokens]

@@ -11,6 +11,7 @@ import structlog
 from redis.exceptions import ResponseError
 
 from intents.errors import IntentError
+from runtime import setting_faults
 from runtime.embedded import EmbeddedServer
 from runtime.guards.rules import unloaded_names
 from runtime.home import Home, SetupError
@@ -37,7 +38,7 @@ def store_for(home: Home, settings: Settings) -> Store:
     try:
         return Store(settings.redis_url.get_secret_value() if settings.redis_url else EmbeddedServer(home).url)
     except ValueError as error:
-        raise SetupError(f"INTENTD_REDIS_URL cannot be used: {error}") from None
+        raise SetupError(f"{setting_faults.named(home, Settings, 'redis_url')} cannot be used: {error}") from None
 
 
 def stop_on_signals() -> asyncio.Event:
@@ -47,12 +48,14 @@ def stop_on_signals() -> asyncio.Event:
     return stop
 
 
-async def loaded(home: Home, settings: Settings, *, trial: bool = False) -> tuple[Loader, list[Server]]:
+async def loaded(
+    home: Home, settings: Settings, *, trial: bool = False, strict: bool = True
+) -> tuple[Loader, list[Server]]:
     """The library, and the MCP servers that add to it once they are running."""
 
     def load() -> tuple[Loader, list[Server]]:
         servers = [Server(name, each, home, remember=not trial) for name, each in settings.mcp.items()]
-        return Loader(home.roles, home.skills, servers, home.prompts, settings.roles), servers
+        return Loader(home.roles, home.skills, servers, home.prompts, settings.roles, strict), servers
 
     return await asyncio.to_thread(load)
 
@@ -90,6 +93,6 @@ async def _reach(store: Store, embedded: EmbeddedServer | None) -> None:
         except TimeoutError:
             if "loading" in (store.outage or "").lower() or (embedded is not None and embedded.is_running()):
                 continue
-            hint = f"See {embedded.log}." if embedded else "Check INTENTD_REDIS_URL."
+            hint = f"See {embedded.log}." if embedded else "Check the setting 'redis_url' (INTENTD_REDIS_URL)."
             cause = store.outage or "it does not answer"
             raise SetupError(f"Redis at {without_password(store.url)} cannot be reached: {cause}\n{hint}") from None

@@ -6,14 +6,17 @@ from intents.errors import PermanentError
 from workers.store import Store
 
 FORMAT = 1
+UNKNOWN_SYNC = "Redis does not say how often it syncs. Make sure that appendfsync is always."
 _KEY = "intentd:format"
 
 
-async def check_server(store: Store) -> None:
+async def check_server(store: Store, mark: bool = True) -> None:
+    """`mark` records the format in a server that has none."""
     if int((await _info(store, "server"))["redis_version"].split(".")[0]) < 7:
         raise PermanentError("intentd needs Redis 7 or later, or Valkey. Upgrade the server.")
     if (stored := await store.read("GET", _KEY)) is None:
-        await store.read("SET", _KEY, FORMAT, "NX")
+        if mark:
+            await store.read("SET", _KEY, FORMAT, "NX")
     elif int(stored) > FORMAT:
         raise PermanentError(
             f"This data was stored by a newer intentd (format {stored}; this version reads format {FORMAT}). "
@@ -34,7 +37,7 @@ async def server_warnings(store: Store) -> list[str]:
     try:
         sync = (await store.read("CONFIG", "GET", "appendfsync"))[1]
     except (ResponseError, IndexError):
-        return [*warnings, "Redis does not say how often it syncs. Make sure that appendfsync is always."]
+        return [*warnings, UNKNOWN_SYNC]
     if sync != "always":
         warnings.append(f"Redis syncs less than always (appendfsync {sync}), so a crash can lose work. Set always.")
     return warnings

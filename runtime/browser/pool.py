@@ -37,6 +37,18 @@ _LOOK_SECONDS = 0.5
 _LINGER_SECONDS = 20
 
 
+def chromium_program(settings: Settings) -> str:
+    """Blocks while it imports the browser's libraries, and raises if they or the program are missing."""
+    try:
+        importlib.import_module("runtime.browser.session")
+    except ModuleNotFoundError as error:
+        raise PermanentError(extras.missing("The browser", error, "browser")) from None
+    named = [settings.chromium] if settings.chromium else _PROGRAMS
+    if (program := next(filter(None, map(shutil.which, named)), None)) is None:
+        raise PermanentError(f"There is no program {named[0]}. Install Chromium, or name it in INTENTD_CHROMIUM.")
+    return program
+
+
 class Browsers:
     def __init__(self, store: Store, settings: Settings) -> None:
         self._store = store
@@ -90,15 +102,9 @@ class Browsers:
 
     async def _launch(self) -> None:
         await self._quit()
-        try:
-            await asyncio.to_thread(importlib.import_module, "runtime.browser.session")
-        except ModuleNotFoundError as error:
-            raise PermanentError(extras.missing("The browser", error, "browser")) from None
+        program = await asyncio.to_thread(chromium_program, self._settings)
         from playwright.async_api import Error, async_playwright
 
-        named = [self._settings.chromium] if self._settings.chromium else _PROGRAMS
-        if (program := next(filter(None, map(shutil.which, named)), None)) is None:
-            raise PermanentError(f"There is no program {named[0]}. Install Chromium, or name it in INTENTD_CHROMIUM.")
         playwright = await self._running.enter_async_context(async_playwright())
         try:
             self._browser = await playwright.chromium.launch(

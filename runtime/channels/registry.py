@@ -8,10 +8,11 @@ from pydantic import ValidationError
 
 from intents.arguments import describe
 from intents.wording import suggest
-from runtime import extras
+from runtime import extras, setting_faults
 from runtime.channels.interface import Channel, ChannelOptions
 from runtime.guards import secrecy
-from runtime.home import SetupError
+from runtime.home import Home, SetupError
+from runtime.settings import Settings
 
 GROUP = "intentd.channels"
 
@@ -41,6 +42,16 @@ def configured(name: str, table: Mapping[str, Any]) -> Configured:
     except ValidationError as error:
         # A value may be a token, so none is quoted.
         faults = (describe(each | {"input": {}}, kind.options_type.model_fields) for each in error.errors())
-        raise SetupError(f"[channels.{name}] in the settings: {' '.join(faults)}") from None
+        raise SetupError(f"[channels.{name}]: {' '.join(faults)}") from None
     secrecy.learn(options)
     return Configured(name, kind, options)
+
+
+def in_settings(home: Home, settings: Settings, name: str) -> Configured:
+    """A fault names the file or variable that holds the channel's table."""
+    try:
+        return configured(name, settings.channels[name])
+    except SetupError as error:
+        unknown = (key for key in settings.channels[name] if f"'{key}' is unknown" in str(error))
+        source = setting_faults.source(home, Settings, ("channels", name))
+        raise SetupError(f"{source}: {error}{setting_faults.misplaced(Settings, unknown)}") from None

@@ -30,9 +30,8 @@ def open_chat(client: Client, conversation: str) -> None:
     status = client.insist("GET", "/api/status")
     print("intentd. /help lists what I can do; Ctrl-D leaves.")
     if not status["models"]:
-        print(
-            "No model is configured, so only timers, commands and workflow files work. Try: set a timer for 5 seconds"
-        )
+        print("No model is configured: `intentd init` sets one up.")
+        print("Timers, reminders, lists and commands work without. Try: set a timer for 5 seconds")
     for warning in status["warnings"]:
         print(f"Warning: {warning}")
     print(flush=True)
@@ -71,9 +70,10 @@ class _Chat:
         return None
 
     async def _typed(self, commands: list[str]) -> AsyncIterator[str]:
+        (history := self._client.home.state("chat-history")).touch(mode=0o600)
         self._session = PromptSession(
             lambda: ANSI(f"{self._above}\x1b[1m> \x1b[0m"),
-            history=FileHistory(self._client.home.state("chat-history")),
+            history=FileHistory(history),
             completer=WordCompleter([f"/{name}" for name in commands], sentence=True),
             complete_while_typing=False,
             reserve_space_for_menu=0,

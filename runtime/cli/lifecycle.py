@@ -22,7 +22,7 @@ def up(home: Home, with_worker: bool, echo: bool) -> None:
     from runtime.settings import load_settings
 
     settings = load_settings(home)
-    home.state("")
+    home.make_private()
     _run_to_exit(
         daemon.main(home, settings, with_worker),
         logs.configure(settings.log_level, settings.log_format, home.log, echo),
@@ -37,6 +37,7 @@ def worker(home: Home, queues: list[str], only: bool) -> None:
     settings = load_settings(home)
     if only and not (queues or settings.queues):
         raise SetupError("--only needs at least one --queue.")
+    home.make_private()
     _run_to_exit(worker.main(home, settings, queues, only), logs.configure(settings.log_level, settings.log_format))
 
 

@@ -8,7 +8,19 @@ from typing import Annotated, cast
 
 import typer
 
-from runtime.cli import agents, backup, channels, console, lifecycle, messages, procedures, records, runs, service
+from runtime.cli import (
+    agents,
+    backup,
+    channels,
+    console,
+    lifecycle,
+    messages,
+    procedures,
+    records,
+    runs,
+    service,
+    setup_commands,
+)
 from runtime.cli.client import Client
 from runtime.home import Home, SetupError
 
@@ -28,6 +40,8 @@ app.add_typer(new_app, name="new")
 app.add_typer(agents.app, name="agents")
 app.add_typer(service.app, name="service")
 app.add_typer(backup.users_app, name="users")
+app.command()(setup_commands.init)
+app.command()(setup_commands.doctor)
 app.command()(procedures.procedure)
 app.command()(backup.backup)
 app.command()(backup.restore)

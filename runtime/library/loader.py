@@ -40,8 +40,9 @@ class Loader:
         servers: Sequence[ToolServer] = (),
         prompts: Path | None = None,
         options: Mapping[str, RoleOptions] | None = None,
+        strict: bool = True,
     ) -> None:
-        """Blocks, and raises WiringError: a daemon does not start with a broken role file."""
+        """Blocks. If `strict`, raises WiringError: a daemon does not start with a broken role file."""
         self.servers = servers
         self._prompts, self._options = prompts, options
         self._prompt_folders = [folder / "prompts", *filter(None, [prompts])]
@@ -53,7 +54,7 @@ class Loader:
         self._faults: list[tuple[str, Collection[str]]] = []
         self._offers: list[Offer] = []
         self.library: Library
-        self._update(self._scan(), strict=True)
+        self._update(self._scan(), strict)
         self._looked = time.monotonic()
 
     @property

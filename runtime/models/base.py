@@ -100,10 +100,14 @@ class Provider(Protocol):
 class NoModelError(PermanentError):
     def __init__(self) -> None:
         super().__init__(
-            "That needs a model, and none is configured. Set ANTHROPIC_API_KEY, or INTENTD_MODEL_URL and "
-            "INTENTD_MODEL for a server such as Ollama; then run `intentd down` and start again. "
+            "That needs a model, and none is configured. Run `intentd init`, or set ANTHROPIC_API_KEY, or "
+            "INTENTD_MODEL_URL and INTENTD_MODEL; then run `intentd down` and start again. "
             "Timers, reminders, lists, workflow files and /help work without one."
         )
+
+
+class KeyRefusedError(PermanentError):
+    pass
 
 
 class ModelUnavailableError(TransientError):
@@ -116,7 +120,7 @@ class BrokenAnswerError(ModelUnavailableError):
 
 def http_failure(status: int, detail: str, retry_after: str | None) -> Exception:
     if status in (401, 403):  # the body can quote the key
-        return PermanentError(f"it refused the API key (HTTP {status})")
+        return KeyRefusedError(f"it refused the API key (HTTP {status})")
     message = f"HTTP {status}: {detail[:300]}"
     if status == 200:  # an error in the middle of a stream
         return BrokenAnswerError(message)
