@@ -4,7 +4,8 @@ import fcntl
 import json
 import os
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,16 @@ from typing import IO
 
 class SetupError(Exception):
     """intentd cannot start or be reached. The message says what to do about it."""
+
+
+@contextmanager
+def _own_files() -> Iterator[None]:
+    try:
+        yield
+    except (PermissionError, NotADirectoryError, FileExistsError) as error:
+        raise SetupError(
+            f"{error.filename} cannot be used: {error.strerror}. It must be in a folder of your own."
+        ) from None
 
 
 @dataclass(frozen=True)
@@ -62,8 +73,9 @@ class Home:
 
     def state(self, name: str) -> Path:
         """A file that intentd keeps for itself."""
-        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (self.path / "state").mkdir(mode=0o700, exist_ok=True)
+        with _own_files():
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.path / "state").mkdir(mode=0o700, exist_ok=True)
         return self.path / "state" / name
 
     def exposed(self) -> list[Path]:
@@ -90,7 +102,8 @@ class Home:
 
     def lock(self, name: str) -> IO[str] | None:
         """Take a lock that lasts until the file is closed or the process dies; None if it is taken."""
-        file = self.state(name).open("a+")
+        with _own_files():
+            file = self.state(name).open("a+")
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -100,7 +113,7 @@ class Home:
 
     def is_locked(self, name: str) -> bool:
         try:
-            with (self.path / "state" / name).open() as file:
+            with _own_files(), (self.path / "state" / name).open() as file:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         except FileNotFoundError:
             return False

@@ -155,4 +155,4 @@ async def _stored(home: Home, settings: Settings, status: Status | None) -> list
 
 
 def _has_state(home: Home) -> bool:
-    return os.access(home.path / "state", os.X_OK)
+    return os.access(state := home.path / "state", os.X_OK) and state.is_dir()

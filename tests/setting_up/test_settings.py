@@ -111,3 +111,10 @@ def test_a_misspelt_variable_is_a_warning_and_an_open_home_keeps_its_secrets(new
     stored = list((home.path / "data").rglob("*"))
     private = [home.settings, home.log, rotated, home.path / "state", home.path / "data", home.state("daemon.json")]
     assert stored and [path for path in (*private, *stored) if path.stat().st_mode & 0o077] == []
+
+
+@pytest.mark.parametrize("command", [["up"], ["send", "hello"], ["init", "--timezone", "UTC"]])
+def test_a_home_that_cannot_be_used_is_named(new_site, tmp_path, command):
+    (tmp_path / "state").touch()
+    done = new_site().cli(*command, env={"INTENTD_HOME": str(tmp_path)})
+    assert done.returncode == 1 and f"{tmp_path}/state" in done.stderr and "Traceback" not in done.stderr
