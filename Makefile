@@ -1,12 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-slow lint chaos bench eval
+.PHONY: run test test-slow lint chaos bench eval soak
 
 run: .venv/installed
 	@$(BIN)/intentd chat
 
+# Compiled first, as hundreds of daemons start, and Python may be set to keep no bytecode.
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q intents roles runtime workers
 	$(BIN)/pytest -q -n 3
 
 test-slow: .venv/installed-dev
@@ -20,6 +22,9 @@ bench: .venv/installed-dev
 
 eval: .venv/installed-dev
 	$(BIN)/python -m benchmarks.evaluation $(DATA) $(ARGS)
+
+soak: .venv/installed-dev
+	$(BIN)/python -m benchmarks.soak $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

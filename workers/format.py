@@ -6,17 +6,21 @@ from intents.errors import PermanentError
 from workers.store import Store
 
 FORMAT = 1
+FORMAT_KEY = "intentd:format"
+UNFINISHED = "999999"
+"""The stored format while a restore is under way. It is a number, so that no version would start on it."""
 UNKNOWN_SYNC = "Redis does not say how often it syncs. Make sure that appendfsync is always."
-_KEY = "intentd:format"
 
 
 async def check_server(store: Store, mark: bool = True) -> None:
     """`mark` records the format in a server that has none."""
     if int((await _info(store, "server"))["redis_version"].split(".")[0]) < 7:
         raise PermanentError("intentd needs Redis 7 or later, or Valkey. Upgrade the server.")
-    if (stored := await store.read("GET", _KEY)) is None:
+    if (stored := await store.read("GET", FORMAT_KEY)) is None:
         if mark:
-            await store.read("SET", _KEY, FORMAT, "NX")
+            await store.read("SET", FORMAT_KEY, FORMAT, "NX")
+    elif stored == UNFINISHED:
+        raise PermanentError("A restore has not finished. Run `intentd restore FILE --replace`.")
     elif int(stored) > FORMAT:
         raise PermanentError(
             f"This data was stored by a newer intentd (format {stored}; this version reads format {FORMAT}). "

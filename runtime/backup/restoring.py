@@ -12,10 +12,11 @@ from typing import IO, NamedTuple, cast
 from intents.wording import count
 from runtime.backup import archive, home_files, kinds, private_file
 from runtime.backup.archive import HomeFile, Manifest
-from runtime.backup.server import FORMAT_KEY, UNFINISHED, Command, Server, opened
+from runtime.backup.server import Command, Server, opened
 from runtime.backup.values import Part
 from runtime.home import Home, SetupError
 from runtime.settings import Settings
+from workers.format import FORMAT_KEY, UNFINISHED
 
 _COMMANDS_AT_ONCE = 500
 _BYTES_AT_ONCE = 2**20

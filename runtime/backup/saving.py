@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from runtime.backup import archive, home_files, private_file, snapshot
-from runtime.backup.server import FORMAT_KEY, Server
+from runtime.backup.server import Server
 from runtime.home import Home
+from workers.format import FORMAT_KEY
 
 
 class Saved(NamedTuple):

@@ -14,16 +14,13 @@ from runtime.home import Home, SetupError
 from runtime.settings import Settings
 from runtime.startup import embedded_server, store_for
 from workers.connection import without_password
-from workers.format import check_server
+from workers.format import FORMAT_KEY, UNFINISHED, check_server
 from workers.store import Store
 
 Command = Sequence[str | int]
 
 PREFIXES = ("intentd:", "arq:")
 JOB = "arq:job:"
-FORMAT_KEY = "intentd:format"
-UNFINISHED = "999999"
-"""The stored format while a restore is under way. No daemon or worker starts on it."""
 _QUEUE = re.compile(r"arq:queue:(turns|tasks|suspects)\|[^|]*\|")
 _PATIENCE_SECONDS = 60
 
@@ -99,9 +96,7 @@ async def _check(server: Server, place: str, to_restore: bool) -> None:
             await asyncio.sleep(0.1)
     if stored is None and not to_restore:
         raise SetupError(f"{place} holds nothing of intentd's.")
-    if stored == UNFINISHED and not to_restore:
-        raise SetupError("A restore has not finished. Run `intentd restore FILE --replace`.")
-    if stored != UNFINISHED:
+    if not (to_restore and stored == UNFINISHED):
         await check_server(server.store)
 
 

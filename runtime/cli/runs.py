@@ -199,6 +199,8 @@ def _text(value: Any) -> str:
 
 
 def _path(run: str) -> str:
+    if not run.strip():  # as from a shell variable that is not set
+        raise SetupError("Give a run's id. `intentd runs` lists them.")
     return f"/api/runs/{quote(run, safe='')}"
 
 

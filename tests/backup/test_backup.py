@@ -233,7 +233,7 @@ def test_nothing_starts_on_a_restore_that_broke_off(new_site, saved, outside):
     outside.call("ACL", "SETUSER", "default", "-xadd")
     assert "no permissions" in refusal(site, "restore", saved)
     outside.call("ACL", "SETUSER", "default", "+xadd")
-    assert "999999" in refusal(site, "up") and "has not finished" in refusal(site, "backup", saved.parent)
+    assert "has not finished" in refusal(site, "up") and "has not finished" in refusal(site, "backup", saved.parent)
     succeeds(site, "restore", saved, "--replace")
     assert "milk" in site.up().chat().say("show my shopping list")
 

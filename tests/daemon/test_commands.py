@@ -47,6 +47,7 @@ def test_a_failed_run_exits_1_and_is_listed_and_shown_as_a_tree(site, tmp_path):
     assert re.search(rf"{run}  failed .* Bad", site.cli("runs").stdout)
     assert re.search(r"   └─ ✗ \[0\]: failed  at \+\d.* in \d", site.cli("runs", "show", run).stdout)
     assert "already ended" in site.cli("runs", "cancel", run).stderr
+    assert "Give a run's id" in site.cli("runs", "show", "").stderr
 
 
 @pytest.mark.parametrize(
