@@ -58,7 +58,7 @@ def traffic(site, number):
     writing = site.start(task("write", "probe.write", label="soak"), conversation=owner.id)
     owner.say("yes")
     yield "approval", site.finish(writing)["status"] == "succeeded"
-    yield "plan", ran(chat.post(f"/planning show rows.csv, take {number}"))
+    yield "plan", ran(chat.post(f"/planning show rows.csv, take {number % 50}"))  # a plan is kept for 30 days
     yield "agent", ran(owner.post(f"/review-reply It leaks, {number}."))
     checking = {"name": "Check", "tools": "list.*", "steps": [{"expect": f'The list trip has not "x{number}"'}]}
     yield "procedure", Runner(site, user).run(checking)["status"] == "succeeded"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
@@ -186,12 +187,19 @@ def checked(fields: Sequence[FieldSpec], given: Mapping[str, Any]) -> Checked:
 
 def model_of(fields: Sequence[FieldSpec], *, all_optional: bool = False) -> type[BaseModel]:
     """The type of a model's answer. It must write every key, and null where there is nothing."""
+    return _model(
+        tuple((each.field_name, each.type, each.description, each.is_needed and not all_optional) for each in fields)
+    )
+
+
+@lru_cache(maxsize=256)
+def _model(fields: tuple[tuple[str, FieldType, str, bool], ...]) -> type[BaseModel]:
+    """Cached, as a class is slow to make and stays in other caches."""
     cells: dict[str, Any] = {}
-    for number, each in enumerate(fields):
-        kind, about = _PYTHON_TYPES[each.type], each.description or None
-        if each.is_needed and not all_optional:
-            cells[f"f{number}"] = kind, Field(alias=each.field_name, description=about)
+    for number, (name, kind, about, is_needed) in enumerate(fields):
+        if is_needed:
+            cells[f"f{number}"] = _PYTHON_TYPES[kind], Field(alias=name, description=about or None)
         else:
-            cells[f"f{number}"] = kind | None, Field(None, alias=each.field_name, description=about)
-    keys: dict[str, Any] = {"required": [each.field_name for each in fields]}
+            cells[f"f{number}"] = _PYTHON_TYPES[kind] | None, Field(None, alias=name, description=about or None)
+    keys: dict[str, Any] = {"required": [name for name, *_ in fields]}
     return create_model("Fields", __config__=ConfigDict(json_schema_extra=keys, serialize_by_alias=True), **cells)

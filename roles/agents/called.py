@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel
@@ -28,7 +27,7 @@ class Card(Camel):
     description: str
     input_schema: tuple[FieldSpec, ...]
 
-    @cached_property
+    @property
     def inputs(self) -> type[BaseModel]:
         return model_of(self.input_schema, all_optional=True)
 

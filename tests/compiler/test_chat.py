@@ -202,7 +202,7 @@ def test_the_route_gives_plan_reasoning_evidence_and_workflow_and_runs_nothing(s
     assert (
         "Did you mean 'files'?" in site.http.post("/api/plans", json=body | {"connectors": ["file"]}).json()["detail"]
     )
-    assert all(site.redis().pttl(key) > 0 for key in site.redis().keys("intentd:planning:*"))
+    assert {site.redis().pttl(key) > 0 for key in site.redis().keys("intentd:request:*")} == {True}
 
 
 def test_the_command_prints_a_workflow_that_runs_or_the_errors(site, tmp_path):

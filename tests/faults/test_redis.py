@@ -123,6 +123,7 @@ def test_ended_work_expires_and_unfinished_work_never_does(new_site):
         conversation=chat.id,
         dependencies=after("q", "m"),
     )
+    assert chat.say("/status")  # its journal is first written by the commit that ends it
     chat.say("set a timer")
     site.run(
         task("big", "probe.odd", kind="big"),
@@ -137,6 +138,7 @@ def test_ended_work_expires_and_unfinished_work_never_does(new_site):
     assert chat.say("1 second").startswith("✓ Timer set")
     lasting = (
         "intentd:format",
+        "intentd:metrics",
         "intentd:addresses",
         "intentd:users",
         "intentd:worker",

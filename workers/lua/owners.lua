@@ -8,7 +8,10 @@ end
 
 local function each_key_of(owner, command, ...)
   if get(owner, 'has_keys') then
-    for _, key in ipairs(call('SMEMBERS', owner .. ':keys')) do call(command, key, ...) end
+    for _, key in ipairs(call('SMEMBERS', owner .. ':keys')) do
+      write_hash(key) -- one that this call has made does not exist yet
+      call(command, key, ...)
+    end
     call(command, owner .. ':keys', ...)
   end
   write_hash(owner)
