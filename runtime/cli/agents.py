@@ -8,17 +8,16 @@ from urllib.parse import quote, urlencode
 import typer
 
 from runtime.cli.client import Client
+from runtime.cli.options import Json, group
 from runtime.cli.terminal import say, say_json
-from runtime.home import Home
 
-app = typer.Typer(help="List, export and import saved agents.", rich_markup_mode=None)
+app = group("List, export and import saved agents.")
 
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Id = Annotated[str, typer.Argument(help="The agent's id.")]
 
 
 def _call(method: str, path: str, body: Any = None) -> Any:
-    client = Client(Home.current())
+    client = Client.current()
     client.ensure_daemon()
     return client.call(method, f"/api/agents{path}", body)
 

@@ -9,7 +9,7 @@ from rich.markdown import Markdown
 from rich.padding import Padding
 from rich.text import Text
 
-from runtime.cli.runs import MARKS
+from runtime.cli.run_tree import MARKS
 from runtime.cli.terminal import harmless
 
 _STYLES = {

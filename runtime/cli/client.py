@@ -1,11 +1,12 @@
 """Talks to the daemon, and starts one where a command needs it."""
 
 import json
+import secrets
 import subprocess
 import sys
 import time
 from http.client import HTTPConnection, HTTPException
-from typing import Any
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from runtime.home import Address, Home, SetupError
@@ -30,6 +31,10 @@ class UnreachableError(SetupError):
 class Client:
     def __init__(self, home: Home) -> None:
         self.home = home
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls(Home.current())
 
     def address(self) -> Address:
         while (address := self.home.address()) is None:
@@ -74,6 +79,11 @@ class Client:
                 if time.monotonic() > give_up:
                     raise
                 time.sleep(0.2)
+
+    def send(self, text: str, conversation: str, **fields: str) -> Any:
+        """The answer to a message. Its id makes a repeat the same turn."""
+        message = {"text": text, "conversation": conversation, "id": secrets.token_hex(16), **fields}
+        return self.insist("POST", "/api/messages", message)
 
     def ensure_daemon(self) -> None:
         if self.home.daemon_is_running():

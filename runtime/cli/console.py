@@ -2,14 +2,30 @@
 
 import os
 import sys
+from typing import Annotated
 from urllib.parse import urlencode
+
+import typer
 
 from runtime.cli.client import Client
 from runtime.cli.terminal import say
 
 
-def sign_in(client: Client, user: str | None, opens: bool) -> None:
+def console(
+    user: Annotated[str | None, typer.Option(metavar="NAME", help="For a member: a name, or CHANNEL:ID.")] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,
+    sign_out: Annotated[bool, typer.Option("--sign-out", help="End their sessions in every browser instead.")] = False,
+) -> None:
+    """Open the web console, by a link that works once. Starts the daemon if none is running."""
+    client = Client.current()
     client.ensure_daemon()
+    if sign_out:
+        _sign_out(client, user)
+    else:
+        _sign_in(client, user, opens=not no_browser and user in (None, "owner"))
+
+
+def _sign_in(client: Client, user: str | None, opens: bool) -> None:
     link = client.call("POST", "/api/sign-in-links", {"user": user})
     print(link["url"], flush=True)
     if opens and _opened(link["url"]):
@@ -21,8 +37,7 @@ def sign_in(client: Client, user: str | None, opens: bool) -> None:
         )
 
 
-def sign_out(client: Client, user: str | None) -> None:
-    client.ensure_daemon()
+def _sign_out(client: Client, user: str | None) -> None:
     client.call("DELETE", "/api/sessions?" + urlencode({} if user is None else {"user": user}))
     say(f"Signed {user or 'the owner'} out of every browser.")
 

@@ -8,8 +8,11 @@ import typer
 
 from runtime.cli import runs
 from runtime.cli.client import Client
+from runtime.cli.following import follow
+from runtime.cli.options import Json
+from runtime.cli.run_tree import MARKS
 from runtime.cli.terminal import say, say_json
-from runtime.home import Home, SetupError
+from runtime.home import SetupError
 
 _STRUCTURED = (".yaml", ".yml", ".json")
 
@@ -21,7 +24,7 @@ def procedure(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="Where to write the reports.")] = Path("reports"),
     fresh: Annotated[bool, typer.Option("--fresh", help="Use the model for every step, not the recording.")] = False,
     unattended: Annotated[bool, typer.Option("--unattended", help="Never ask. So it is without a terminal.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Run a procedure, and write JUnit XML and an HTML report. Exits with 1 if it fails."""
     from runtime.cli.workflow_file import parse_inputs, read_text, read_workflow
@@ -36,13 +39,13 @@ def procedure(
         "unattended": unattended or not sys.stdin.isatty(),
         "approve": True,
     }
-    client = Client(Home.current())
+    client = Client.current()
     client.ensure_daemon()
     run = client.call("POST", "/api/procedures/runs", body)["id"]
     try:
-        runs.follow(client, run)
+        follow(client, run)
     except KeyboardInterrupt:
-        runs.cancel(client, run)
+        runs.cancel(run)
     report = client.insist("GET", f"/api/procedures/runs/{run}")
     say_json(report) if as_json else say("\n".join(_lines(report)))
     paths = [_save(client, run, out / f"{file.stem}.{kind}") for kind in ("xml", "html")]
@@ -59,8 +62,7 @@ def _lines(report: dict[str, Any]) -> list[str]:
         notes += ["not verified"] if step["status"] == "succeeded" and not step["expect"] else []
         words = " ".join((step["action"] or step["expect"]).split())
         lines.append(
-            f"{runs.MARKS.get(step['status'], '-')} {step['title']}: {words}"
-            + (f"  ({', '.join(notes)})" if notes else "")
+            f"{MARKS.get(step['status'], '-')} {step['title']}: {words}" + (f"  ({', '.join(notes)})" if notes else "")
         )
         lines += [f"    {step['error']}"] if step["error"] else []
     verdict = {"succeeded": "passed"}.get(report["status"], report["status"])

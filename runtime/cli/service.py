@@ -10,10 +10,11 @@ from typing import Annotated, NamedTuple
 
 import typer
 
+from runtime.cli.options import group
 from runtime.cli.terminal import say
 from runtime.home import Home, SetupError
 
-app = typer.Typer(help="Start intentd with the machine.", no_args_is_help=True, rich_markup_mode=None)
+app = group("Start intentd with the machine.", no_args_is_help=True)
 
 Worker = Annotated[bool, typer.Option("--worker", help="For one more worker, not for the daemon.")]
 

@@ -1,10 +1,12 @@
-"""The flags of `intentd init` and `intentd doctor`."""
+"""The flags of `intentd init`, `doctor` and `connect`."""
 
 from typing import Annotated
 
 import typer
 
-from runtime.home import Home
+from runtime.cli.client import Client
+from runtime.cli.options import Given, Json
+from runtime.home import Home, SetupError
 
 
 def init(
@@ -30,8 +32,29 @@ def init(
     first_setup.init(Home.current(), flags)
 
 
-def doctor(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+def doctor(as_json: Json = False) -> None:
     """Check the installation, and name the fix for each fault. Exits with 1 if there is one."""
     from runtime.cli.doctor import report
 
     report(Home.current(), as_json)
+
+
+def connect(
+    name: Annotated[str, typer.Argument(help="The service. Without one, lists the connections.")] = "",
+    user: Annotated[str, typer.Option(metavar="NAME", help="Whose it is: CHANNEL:ID, or an internal id.")] = "owner",
+    shared: Annotated[bool, typer.Option("--shared", help="Let everyone use it, in group chats too.")] = False,
+    given: Given = None,
+    remove: Annotated[bool, typer.Option("--remove", help="Forget the connection.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Connect an account with mail, Google Sheets, HubSpot or another service. It is tried before it is saved."""
+    from runtime.cli import connections
+
+    if not name and (remove or given):
+        raise SetupError("Name the service, as in `intentd connect sheets`.")
+    if not name:
+        connections.list_connections(Client.current(), as_json)
+    elif remove:
+        connections.remove(Client.current(), name.lower(), user, shared)
+    else:
+        connections.add(Client.current(), name.lower(), user, shared, given or [])
