@@ -15,6 +15,7 @@ from intents.errors import NotSentError, OutcomeUnknownError, PermanentError
 from intents.wording import one_line
 from runtime.connections.connection import Connection
 from runtime.connections.pacing import Rate, pace
+from runtime.connections.refusals import words_in
 from runtime.connections.tokens import bearer
 from runtime.connections.wire import exchange
 from runtime.fetching.answers import Fetched, Shape
@@ -76,11 +77,8 @@ def checked(answer: Fetched, writes: bool = False) -> Fetched:
 
 
 def reason_in(answer: Fetched) -> str:
-    """The service's own words, from where JSON services put them."""
+    """The service's own words, or else its status's."""
     said: Any = None
     with suppress(ValueError, RecursionError):
         said = json.loads(answer.text)
-    while isinstance(said, dict):
-        said = said.get("error_description") or said.get("message") or said.get("error")
-    reason = said if isinstance(said, str) else httpx2.codes.get_reason_phrase(answer.status)
-    return one_line(reason, 400).rstrip(".")
+    return one_line(words_in(said) or httpx2.codes.get_reason_phrase(answer.status), 400).rstrip(".")

@@ -6,7 +6,7 @@ import importlib
 from intents.chat import Transcribe
 from intents.errors import PermanentError, TransientError
 from intents.performer import Performer
-from runtime.models.base import http_failure
+from runtime.models.failures import http_failure
 from runtime.processor.work import Step
 
 
@@ -29,7 +29,7 @@ async def _transcribe(intent: Transcribe, step: Step) -> str:
                 model=settings.transcription_model, file=(name, intent.data)
             )
     except openai.APIStatusError as error:
-        failure = http_failure(error.status_code, error.message, error.response.headers.get("retry-after"))
+        failure = http_failure(error)
         failure.args = (f"The voice note could not be transcribed: {failure}",)
         raise failure from None
     except openai.APIError as error:

@@ -1,4 +1,6 @@
+import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -11,6 +13,9 @@ OnText = Callable[[str], None]
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 IMAGE_BYTES = 7_000_000
 
+NO_ANSWER = "(no answer)"
+"""Stands for an empty reply in a later request, where servers refuse one."""
+
 Stop = Literal["done", "tools", "cut", "refused"]
 
 
@@ -19,6 +24,13 @@ class ToolCall(Value):
     name: str
     arguments: str
     """JSON as the model wrote it, which may not be valid."""
+
+    def as_object(self) -> dict[str, Any]:
+        """For a later request. Servers refuse anything else, and a bad call has been answered with an error."""
+        with suppress(ValueError):
+            if isinstance(parsed := json.loads(self.arguments), dict):
+                return parsed
+        return {}
 
 
 class Usage(Value):
@@ -116,14 +128,3 @@ class ModelUnavailableError(TransientError):
 
 class BrokenAnswerError(ModelUnavailableError):
     """The provider had begun to answer."""
-
-
-def http_failure(status: int, detail: str, retry_after: str | None) -> Exception:
-    if status in (401, 403):  # the body can quote the key
-        return KeyRefusedError(f"it refused the API key (HTTP {status})")
-    message = f"HTTP {status}: {detail[:300]}"
-    if status == 200:  # an error in the middle of a stream
-        return BrokenAnswerError(message)
-    if status not in (408, 409, 429) and status < 500:
-        return PermanentError(message)
-    return ModelUnavailableError(message, float(retry_after) if (retry_after or "").isdigit() else 0)  # type: ignore[arg-type]

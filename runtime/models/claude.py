@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import AsyncIterable, Mapping
+from collections.abc import AsyncIterable, Mapping, Sequence
 from hashlib import sha256
 from typing import Any
 
@@ -20,6 +20,7 @@ from pydantic_core import from_json, to_json
 from intents.errors import PermanentError
 from runtime.models import schemas
 from runtime.models.base import (
+    NO_ANSWER,
     BrokenAnswerError,
     Message,
     ModelUnavailableError,
@@ -30,8 +31,8 @@ from runtime.models.base import (
     ToolCall,
     Usage,
     UserText,
-    http_failure,
 )
+from runtime.models.failures import http_failure
 from runtime.settings import Settings
 
 _CACHED = {"cache_control": {"type": "ephemeral"}}
@@ -41,6 +42,8 @@ _STOPS: dict[str, Stop] = {
     "tool_use": "tools",
     "refusal": "refused",
 }
+_WITHOUT_EFFORT = "claude-haiku-4"
+_THOUGHTS = ("thinking", "redacted_thinking")
 _GROWING = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
 
 
@@ -78,7 +81,7 @@ class Claude:
                 failure = BrokenAnswerError
                 return await _collect(events, on_text, prefix)
         except APIStatusError as error:
-            raise http_failure(error.status_code, error.message, error.response.headers.get("retry-after")) from error
+            raise http_failure(error) from error
         except APIConnectionError as error:
             raise failure(error.message) from error
         except AnthropicError as error:
@@ -91,7 +94,7 @@ class Claude:
 
     def _parameters(self, request: Request) -> tuple[dict[str, Any], str]:
         system, config = request.system, {}
-        if effort := self._efforts[request.tier]:
+        if (effort := self._efforts[request.tier]) and not request.model.startswith(_WITHOUT_EFFORT):
             config["effort"] = effort
         parameters: dict[str, Any] = {"model": request.model, "max_tokens": request.max_tokens}
         if request.schema is not None and schemas.can_be_enforced(request.schema):
@@ -113,7 +116,7 @@ class Claude:
         prefix = sha256(to_json([parameters["model"], system, parameters.get("tools")]))
         messages: list[dict[str, Any]] = []
         for message in request.messages:
-            messages.append(_wire(message, prefix.hexdigest()))
+            messages.append(_wire(message, messages, prefix.hexdigest()))
             if len(messages) == request.lasting:
                 messages[-1]["content"][-1] |= _CACHED
             prefix.update(to_json(messages[-1]))
@@ -122,40 +125,34 @@ class Claude:
         return parameters | {"messages": messages}, prefix.hexdigest()
 
 
-def _wire(message: Message, prefix: str) -> dict[str, Any]:
+def _wire(message: Message, before: Sequence[dict[str, Any]], prefix: str) -> dict[str, Any]:
     blocks: list[dict[str, Any]]
     if isinstance(message, UserText):
         blocks = [{"type": "text", "text": text} for text in (message.context, message.text) if text.strip()]
         sources = ({"type": "base64", "media_type": kind, "data": data} for kind, data in message.images)
         return {"role": "user", "content": [*({"type": "image", "source": each} for each in sources), *blocks]}
-    if not isinstance(message, Reply):
-        blocks = [
-            {
-                "type": "tool_result",
-                "tool_use_id": result.call,
-                "content": result.text,
-                "is_error": result.is_error,
-            }
-            for result in message
-        ]
-        return {"role": "user", "content": blocks}
-    # A thinking block is bound to all that came before it, and is refused after anything else.
-    if message.native is not None and message.native.get("prefix") == prefix:
-        return {"role": "assistant", "content": list(message.native["content"])}
-    blocks = [{"type": "text", "text": message.text}] if message.text.strip() else []
-    blocks += [
-        {"type": "tool_use", "id": call.id, "name": call.name, "input": _object(call.arguments)}
-        for call in message.calls
+    if isinstance(message, Reply):
+        return {"role": "assistant", "content": _said(message, len(before), prefix)}
+    ids = [block["id"] for block in before[-1]["content"] if block["type"] == "tool_use"]
+    blocks = [
+        {"type": "tool_result", "tool_use_id": call, "content": result.text, "is_error": result.is_error}
+        for call, result in zip(ids, message, strict=True)
     ]
-    return {"role": "assistant", "content": blocks or [{"type": "text", "text": "(no answer)"}]}
+    return {"role": "user", "content": blocks}
 
 
-def _object(arguments: str) -> Any:
-    try:
-        parsed = json.loads(arguments)
-    except json.JSONDecodeError:  # written by another provider's model, and already answered with an error
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
+def _said(reply: Reply, position: int, prefix: str) -> list[dict[str, Any]]:
+    # A thinking block is bound to all that came before it, and is refused after anything else.
+    if reply.native is not None and reply.native.get("prefix") == prefix:
+        blocks = reply.native["content"]
+    else:  # another provider's ids may repeat, or have characters that are refused here
+        blocks = [{"type": "text", "text": reply.text}] + [
+            {"type": "tool_use", "id": f"call_{position}_{number}", "name": call.name, "input": call.as_object()}
+            for number, call in enumerate(reply.calls)
+        ]
+    # The API writes blank text, and answers that end in thought, but takes neither back.
+    kept = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
+    return kept if kept and kept[-1]["type"] not in _THOUGHTS else [*kept, {"type": "text", "text": NO_ANSWER}]
 
 
 async def _collect(events: AsyncIterable[Any], on_text: OnText, prefix: str) -> Reply:
@@ -189,7 +186,7 @@ async def _collect(events: AsyncIterable[Any], on_text: OnText, prefix: str) -> 
 
 
 def _reply(blocks: list[dict[str, Any]], model: str, stop: str, usage: Mapping[str, Any], prefix: str) -> Reply:
-    thought = any(block["type"] in ("thinking", "redacted_thinking") for block in blocks)
+    thought = any(block["type"] in _THOUGHTS for block in blocks)
     return Reply(
         text="".join(block["text"] for block in blocks if block["type"] == "text"),
         calls=tuple(

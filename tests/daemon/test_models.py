@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from intents.errors import PermanentError, TransientError
 from runtime.models import schemas
-from runtime.models.base import Reply, Request, Tool, ToolResult, UserText
+from runtime.models.base import Reply, Request, Tool, ToolCall, ToolResult, UserText
 from runtime.models.fallback import Models
 from runtime.settings import Settings
 from tests.support.model_server import Say
@@ -113,6 +113,95 @@ async def test_a_stream_that_makes_no_sense_is_a_passing_fault(replay):
         await replay([{"type": "message_start"}])
 
 
+async def test_blank_text_and_an_answer_of_thought_alone_go_back_in_a_form_that_is_taken(models, model):
+    model.answers(Say("\n\n", calls=[("look", {})], thinking=True), Say(thinking=True), "Blue.")
+    first = await models.complete(ask(tools=[TOOL]), ignore)
+    so_far = [first, [ToolResult(first.calls[0].id, "blue")]]
+    empty = await models.complete(ask(*so_far, tools=[TOOL]), ignore)
+    assert (await models.complete(ask(*so_far, empty, UserText("Again."), tools=[TOOL]), ignore)).text == "Blue."
+    assert model.calls[2].raw.count('"signature"' if model.calls[2].api == "anthropic" else '"Let me see."') == 2
+
+
+async def test_another_models_odd_tool_calls_make_a_valid_request(models, model):
+    rounds = []
+    for arguments in ("", '{"at": "s', "[1]"):
+        call = ToolCall(id="functions.look:0", name="look", arguments=arguments)
+        native = {"model": "another", "message": {"reasoning_content": "Mine."}}
+        rounds += [Reply(calls=(call,), native=native), [ToolResult(call.id, "No.", is_error=True)]]
+    model.answers("Sorry.")
+    assert (await models.complete(ask(*rounds, tools=[TOOL]), ignore)).text == "Sorry."
+    assert "Mine." not in model.calls[0].raw
+
+
+@pytest.fixture
+def replay_chunks(connect, model, monkeypatch):
+    def complete(deltas, *earlier, finish="stop", **last):
+        chunks = [{"choices": [{"delta": each}]} for each in deltas] + [{"choices": [{"finish_reason": finish}]} | last]
+        monkeypatch.setattr(model, "_openai", lambda *_: [f"data: {json.dumps(each)}\n\n" for each in chunks])
+        model.answers("unused")
+        return connect("openai").complete(ask(*earlier, tools=[TOOL]), ignore, retries=0)
+
+    return complete
+
+
+def piece(arguments, name=None, **fields):
+    return {"tool_calls": [{"function": {"name": name, "arguments": arguments}, **fields}]}
+
+
+@pytest.mark.parametrize(
+    "deltas",
+    [
+        [
+            piece("{", "look", index=0, id="a"),
+            piece("[", "see", index=1, id="b"),
+            piece("}", index=0),
+            piece("]", index=1),
+        ],
+        [piece("{}", "look", index=0, id="a"), piece("[]", "see", index=0, id="b")],
+        [piece("{", "look", id="a"), piece("}"), piece("[]", "see", id="b")],
+        [piece("{}", "look", id=""), piece("[]", "see", id="")],
+        [piece("{", "look", index=0, id="a"), piece("}", "look", index=0, id="a"), piece("[]", "see", index=1)],
+    ],
+    ids=["interleaved", "one index", "no index", "no index or id", "name repeated"],
+)
+async def test_tool_calls_are_told_apart_however_a_server_marks_them(replay_chunks, deltas):
+    reply = await replay_chunks(deltas)
+    assert [(call.name, call.arguments) for call in reply.calls] == [("look", "{}"), ("see", "[]")]
+    assert reply.stop == "tools" and len({call.id for call in reply.calls}) == 2
+
+
+async def test_a_tool_calls_signature_goes_back_with_it(replay_chunks, model):
+    signed = {"google": {"thought_signature": "opaque"}}
+    first = await replay_chunks([piece("{}", "look", id="a", extra_content=signed), piece("{}", "look", id="b")])
+    stored = Reply.model_validate_json(first.model_dump_json())
+    await replay_chunks([{"content": "Blue."}], stored, [ToolResult("a", "blue"), ToolResult("b", "blue")])
+    assert [each.get("extra_content") for each in model.calls[0].messages[1]["tool_calls"]] == [signed, None]
+
+
+async def test_a_servers_own_word_for_the_end_and_half_its_usage_are_taken(replay_chunks):
+    reply = await replay_chunks([{"content": "Hi."}], finish="eos", usage={"prompt_tokens": 3})
+    assert (reply.stop, reply.usage.input) == ("done", 3)
+    with pytest.raises(TransientError, match="cannot be read"):
+        await replay_chunks([{"content": 7}])
+
+
+async def test_openais_refusal_for_a_limit_spent_on_thinking_is_a_cut_answer(connect, model):
+    model.answers(Say(status=400, reason="Could not finish the message because max_tokens was reached."))
+    assert (await connect("openai").complete(ask(max_tokens=16), ignore)).stop == "cut"
+
+
+async def test_no_effort_is_asked_of_a_model_that_has_none(connect, model):
+    await connect("anthropic").complete(ask(model="claude-haiku-4-5"), ignore)
+    assert "output_config" not in model.calls[0].body
+
+
+@pytest.mark.parametrize("status", [400, 403])
+async def test_a_refusal_is_given_in_the_servers_words(models, model, status):
+    model.answers(Say(status=status, reason="Not for this account"))
+    with pytest.raises(PermanentError, match=f"HTTP {status}: Not for this account"):
+        await models.complete(ask(), ignore)
+
+
 @pytest.mark.parametrize("stop", ["cut", "refused"])
 async def test_the_reason_for_an_unfinished_answer_is_kept(models, model, stop):
     model.answers(Say("half", stop=stop))
@@ -133,7 +222,7 @@ async def test_a_passing_fault_is_tried_again_but_not_for_ever(models, model, fa
 
 @pytest.mark.parametrize(
     ("fault", "error"),
-    [(Say(status=401), PermanentError), (Say(status=429, headers={"retry-after": "3600"}), TransientError)],
+    [(Say(status=401), PermanentError), (Say(status=429, headers={"retry-after": "3600.5"}), TransientError)],
 )
 async def test_a_hopeless_call_is_not_repeated(models, model, fault, error):
     model.answers(fault)

@@ -1,7 +1,8 @@
-"""A scripted model on loopback. It speaks both wire protocols, and refuses what Anthropic refuses."""
+"""A scripted model on loopback. It speaks both wire protocols, and refuses what real servers refuse."""
 
 import asyncio
 import json
+import re
 import sys
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -24,6 +25,7 @@ class Say:
     status: int = 200
     headers: dict = field(default_factory=dict)
     thinking: bool = False
+    reason: str = "scripted failure"
     tokens: int = 5
     """The output that it reports."""
 
@@ -85,7 +87,7 @@ class ModelServer(LoopbackServer):
         if say.delay:
             await asyncio.sleep(say.delay)
         if say.status != 200:
-            return _error(say.status, "scripted failure", say.headers)
+            return _error(say.status, say.reason, say.headers)
         events = (self._anthropic if call.api == "anthropic" else self._openai)(call, say)
         if not say.pace and say.stop != "broken":
             return web.Response(text="".join(events), content_type="text/event-stream")
@@ -131,6 +133,8 @@ class ModelServer(LoopbackServer):
             head = {"id": "chat", "object": "chat.completion.chunk", "created": 0, "model": call.body["model"]}
             return f"data: {json.dumps({**head, 'choices': choices, **fields})}\n\n"
 
+        if say.thinking:
+            yield from (chunk({"reasoning_content": piece}) for piece in ("Let me ", "see."))
         yield from (chunk({"content": piece}) for piece in say.pieces)
         for index, (name, arguments) in enumerate(say.calls):
             text = json.dumps(arguments)
@@ -161,6 +165,13 @@ def _anthropic_faults(call):
     yield from (f"{name} is not supported" for name in ("temperature", "top_p", "tool_choice") if name in body)
     if messages[0]["role"] != "user" or messages[-1]["role"] != "user":
         yield "the first and last messages must be the user's"
+    if body["model"].startswith("claude-haiku-4") and "effort" in body.get("output_config", {}):
+        yield "this model has no effort parameter"
+    ids = [block["id"] for message in messages for block in message["content"] if block["type"] == "tool_use"]
+    if len(set(ids)) < len(ids) or not all(re.fullmatch(r"[A-Za-z0-9_-]+", each) for each in ids):
+        yield "tool_use ids must be unique, and plain"
+    if any(message["content"][-1]["type"].endswith("thinking") for message in messages):
+        yield "a message cannot end with thinking"
     if call.raw.count('"cache_control"') > 4:
         yield "at most 4 blocks may have cache_control"
     if any(not tool["name"].replace("_", "").replace("-", "").isalnum() for tool in body.get("tools", ())):
@@ -184,6 +195,13 @@ def _openai_faults(call):
     made = [each["id"] for message in call.messages for each in message.get("tool_calls", ())]
     if made != [message["tool_call_id"] for message in call.messages if message["role"] == "tool"]:
         yield "every tool call needs its result"
+    for message in (each for each in call.messages if each["role"] == "assistant"):
+        if not message["content"] and "tool_calls" not in message:
+            yield "an assistant's message must not be empty"
+        try:
+            [dict(json.loads(each["function"]["arguments"])) for each in message.get("tool_calls", ())]
+        except (TypeError, ValueError):
+            yield "a tool call's arguments must be a JSON object"
 
 
 if __name__ == "__main__":  # for the benchmarks: says hello after the given delay, until its input closes
