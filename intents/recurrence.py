@@ -110,6 +110,8 @@ class Repeat(Value):
         days = [_day(day) for day in _listed(parts, "BYDAY")] + [_date(day) for day in _listed(parts, "BYMONTHDAY")]
         if set(_listed(parts, "BYDAY")) == {"MO", "TU", "WE", "TH", "FR"}:
             days = ["weekdays"]
+            if period == "every week" and "BYSETPOS" not in parts:
+                period, days = "every weekday", []
         if "BYSETPOS" in parts:
             days = [f"the {', '.join(_nth(int(each)) for each in _listed(parts, 'BYSETPOS'))} of its {', '.join(days)}"]
         months = [MONTHS[int(month) - 1].title() for month in _listed(parts, "BYMONTH")]

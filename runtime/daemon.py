@@ -5,7 +5,7 @@ import os
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 import structlog
@@ -94,9 +94,19 @@ async def _serve(
         keepers = [_keep_running(embedded, services)] if embedded else []
         hosts = [Host(services, signals, channel).run() for channel in channels]
         async with in_background(work_then_stop_serving(), *keepers, *hosts):
+            if with_worker:
+                await _own_worker_listed(services)
             home.publish(Address(os.getpid(), url, token))
             log.info("daemon ready", url=url, home=str(home.path))
             await server.serve([listener])
+
+
+async def _own_worker_listed(services: Services) -> None:
+    """Otherwise the first client would be told that no worker is running."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(5):
+            while not any(each.pid == os.getpid() for each in await live_workers(services.store)):  # noqa: ASYNC110
+                await asyncio.sleep(0.01)
 
 
 async def _keep_running(embedded: EmbeddedServer, services: Services) -> None:

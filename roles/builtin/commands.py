@@ -7,13 +7,20 @@ from roles import Context, Role
 
 
 def list_roles(text: str, ctx: Context, data: None) -> str:
-    roles = [role for role in ctx.catalogue.roles.values() if role.reach != "internal"]
-    lines = [f"- `/{role.name}` {role.description}" for role in roles]
+    def listed(*reaches: str) -> list[str]:
+        return [
+            f"- `/{role.name}` {role.description}" for role in ctx.catalogue.roles.values() if role.reach in reaches
+        ]
+
     return "\n".join(
         [
             "Say what you need, or pick a role with its command:",
             "",
-            *lines,
+            *listed("routed", "saved"),
+            "",
+            "These are commands only:",
+            "",
+            *listed("command"),
             "- `/answer` Answer a waiting question, or list them",
             "",
             "In a chat app, `!` does for `/`. Only a line that starts with a tick confirms that something happened.",

@@ -21,7 +21,7 @@ from runtime.cli.client import Client
 from runtime.home import SetupError
 from workers.supervision import in_background
 
-_LEAVE = ("/quit", "/exit")
+_LEAVE = ("/quit", "/exit", "quit", "exit")
 _MISSED_SHOWN = 20
 
 
@@ -88,13 +88,13 @@ class _Chat:
                 if not (self._unanswered or self._runs or self._session.default_buffer.text):
                     return
                 text = "" if self._session.default_buffer.text else "/stop"
-            if text.strip() in _LEAVE:
+            if text.strip().lower() in _LEAVE:
                 return
             if text.strip():
                 yield text
 
     async def _read_piped(self) -> None:
-        while (line := await asyncio.to_thread(sys.stdin.readline)) and line.strip() not in _LEAVE:
+        while (line := await asyncio.to_thread(sys.stdin.readline)) and line.strip().lower() not in _LEAVE:
             if line.strip():
                 self._answered.clear()
                 if await self._send(line.rstrip("\n")):

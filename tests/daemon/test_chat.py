@@ -51,6 +51,7 @@ def test_a_timer_fires_while_typing_and_a_missed_one_is_shown_later(new_site, te
     site = new_site()
     chat = terminal(site)
     chat.shows("keeps running until `intentd down`")
+    assert not any("No worker" in line for line in chat.lines())
     chat.enter("set a timer for 2 seconds")
     chat.shows("✓ Timer set")
     chat.child.send("half a sent")
@@ -62,6 +63,13 @@ def test_a_timer_fires_while_typing_and_a_missed_one_is_shown_later(new_site, te
     site.cli("send", "set a timer for 0.1 seconds named missed")
     lines = terminal(site).shows("your missed timer")
     assert not any("2 seconds" in line for line in lines)
+
+
+def test_exit_leaves_the_chat_and_is_not_sent(site, terminal, label):
+    chat = terminal(site, "-c", label)
+    chat.enter("Exit")
+    chat.child.expect(pexpect.EOF)
+    assert site.http.get(f"/api/conversations/{label}/messages").json().get("messages", []) == []
 
 
 def test_answers_stream_as_markdown_and_runs_show_progress(site, model, terminal, label):

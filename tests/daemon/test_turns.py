@@ -115,6 +115,13 @@ def test_a_role_that_fails_costs_that_turn_only(chat, how, cause):
     assert chat.say("hi") == "Hello."
 
 
+def test_help_lists_the_roles_before_the_commands(chat):
+    roles, commands = chat.say("/help").split("commands only")
+    assert (
+        "`/timer`" in roles and "`/stop`" in commands and "`/stop`" not in roles and "/router" not in roles + commands
+    )
+
+
 def test_an_unknown_command_names_the_nearest(chat):
     assert chat.say("/timre 5 minutes") == "There is no command /timre. Did you mean 'timer'?"
     assert chat.say("/etc/hosts is what?") == "Hello."

@@ -143,7 +143,7 @@ def test_the_model_cannot_leave_time_words_out(message, time, text, quoted):
 
 def test_the_model_may_reword_a_time_and_the_user_may_say_that_words_are_text():
     [schedule] = from_the_model("nag me M-F at 9: stand", "every weekday at 9am", "stand")
-    assert schedule.repeat.wording() == "every week on weekdays at 09:00"
+    assert schedule.repeat.wording() == "every weekday at 09:00"
     assert from_the_model("nag me in 1 min: knock twice", "in 1 min", "knock twice", "no") == [
         Schedule(kind="reminder", text="knock twice", seconds=60)
     ]
