@@ -21,6 +21,9 @@ _SEPARATORS = ",;\t|"
 _SAMPLE = 200
 _DECLARED = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)
 _FENCED = re.compile(r"```\w*(\r?\n.*\n)```\s*", re.DOTALL)
+_DRAWN = re.compile(r'(?:[^|"\n]*\n){0,10}[^|"\n]*\|.*\n(?=.*--)(?=.*[|+])[ |+:-]+\r?\n')
+"""As Markdown and database shells print a table: bars between padded cells, and a rule under the header."""
+_RULE = re.compile(r"^(?:(?=.*--)[ |+:-]+|\([0-9]+ rows?\)|[0-9]+ rows? in set\b[^|\r\n]*)(?=\r?$)", re.MULTILINE)
 
 
 class Grid(NamedTuple):
@@ -51,12 +54,16 @@ def grid_of_text(text: str, separator: str | None = None, header_line: int | Non
         text = fenced[1]
     if declared := _DECLARED.match(text):
         separator, text = separator or declared[1], text[declared.end() :]
+    if is_drawn := separator in (None, "|") and bool(_DRAWN.match(text)):
+        separator, text = "|", _RULE.sub("", text)
     separator = separator or _separator(text, header_line or 1)
     sample = list(islice(_rows(text, separator, header_line or 1, strict=False), _SAMPLE))
     if not sample:
         return Grid([], [], separator=separator)
     top = sample[0] if header_line else first_of_header(sample)
     rows = list(_rows(text, separator, top.line, strict=True, spaced=top.spaced))
+    if is_drawn:
+        rows = [row._replace(cells=[cell.strip() for cell in row.cells]) for row in rows]
     advice = f"Put quotes around text that holds {separator!r}, or give 'header_line'."
     return _grid(rows, header_line is not None, advice)._replace(separator=separator)
 
@@ -74,6 +81,9 @@ def _grid(rows: list[Row], is_settled: bool, advice: str) -> Grid:
     header, body, unread = rows[0], rows[1:], ""
     if body and not is_settled and (joined := over_two_rows(header, body[0], body[1:_SAMPLE])):
         (header, unread), body = joined, body[1:]
+    if not is_settled and (repeats := _repeats_of(rows[0], body)):
+        body = [row for row in body if row.line not in repeats]
+        unread = f"{unread} The header came again, first on line {min(repeats)}, and was left out there.".lstrip()
     if len(header.cells) * len(body) > limits.TABLE_CELLS:
         raise PermanentError(f"a table may have at most {limits.TABLE_CELLS:,} cells.")
     for row in body:
@@ -88,6 +98,12 @@ def _grid(rows: list[Row], is_settled: bool, advice: str) -> Grid:
         return Grid(columns, records, unread)
     unread = f"{unread} Line {body[-1].line} holds the totals, and was left out.".lstrip()
     return Grid(columns, records[:-1], unread, has_totals=True)
+
+
+def _repeats_of(header: Row, body: list[Row]) -> set[int]:
+    """The lines that repeat it, as when files have been joined. Each may bring its byte-order mark."""
+    first, *others = header.cells
+    return {row.line for row in body if others and row.cells[1:] == others and row.cells[0].strip('\ufeff"') == first}
 
 
 def _filled(lines: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:

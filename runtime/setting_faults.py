@@ -98,7 +98,7 @@ def unparsed(error: Exception) -> str:
     advice = (
         "Remove one of the two."
         if re.search("twice|overwrite", str(error))
-        else 'Write key = "text", in straight quotes.'
+        else 'Write key = "text", in straight quotes and with plain spaces.'
     )
     return f"{error}. {advice}"
 

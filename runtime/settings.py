@@ -30,6 +30,7 @@ from runtime.home import Home, SetupError
 
 Effort = Literal["", "low", "medium", "high", "xhigh", "max"]
 _DAY_MS = 86_400_000
+_MOST_DAYS = 100_000
 
 
 def zone_name(name: str) -> str:
@@ -98,11 +99,13 @@ class Settings(BaseSettings):
         frozen=True,
         protected_namespaces=(),
         coerce_numbers_to_str=True,
+        str_strip_whitespace=True,  # a pasted key often brings a space or a line end
+        allow_inf_nan=False,
     )
 
     redis_url: SecretStr | None = None
     redis_server: str | None = None
-    host: str = "127.0.0.1"
+    host: str = Field(default="127.0.0.1", min_length=1)  # an empty one would listen on every address
     port: int = Field(default=8487, ge=0, le=65535)
     api_token: SecretStr | None = None
     public_url: Annotated[WebAddress, AfterValidator(_origin)] | None = None
@@ -170,8 +173,8 @@ class Settings(BaseSettings):
     task_concurrency: int = Field(default=64, ge=1)
     task_timeout: float = Field(default=900, gt=0)
     drain_seconds: float = Field(default=5, ge=0)
-    retention_days: float = Field(default=7, gt=0)
-    history_days: float = Field(default=365, gt=0)
+    retention_days: float = Field(default=7, gt=0, le=_MOST_DAYS)
+    history_days: float = Field(default=365, gt=0, le=_MOST_DAYS)
     history_messages: int = Field(default=10_000, ge=1)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"

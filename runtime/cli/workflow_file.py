@@ -1,19 +1,31 @@
 """Reads a workflow file and its inputs."""
 
 import json
+import sys
 from collections import Counter
-from datetime import date
-from itertools import count
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.reader import ReaderError
 
+from runtime.cli.terminal import harmless
+from runtime.cli.yaml_values import QUOTE_REFERENCES, YamlReader
 from runtime.home import SetupError
 
 _LARGEST_BYTES = 16 * 1024 * 1024
-_MOST_VALUES = 1_000_000  # YAML aliases can make a small file stand for a huge one
+_DOUBTS_SHOWN = 10
+_ADVICE = {
+    "'\\t'": "Indent with spaces, not tabs.",
+    "```": "Remove the lines of ``` around it.",
+    "escape": "Put single quotes around text that holds a backslash.",
+    "{{": QUOTE_REFERENCES,
+}
+_USUAL_ADVICE = (
+    "Check the indentation, and put quotes around text that holds ': ' or starts with a sign. "
+    "Text from a web page may hold no-break spaces, which have to be typed again."
+)
 
 
 def read_text(path: Path) -> str:
@@ -37,16 +49,28 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def read_workflow(path: Path, *, all_text: bool = False) -> Any:
-    """With `all_text`, YAML leaves `007` and `1.50` as they were typed."""
-    data = _bytes_of(path)
+    """With `all_text`, YAML has no numbers, truth values or nulls."""
+    data, yaml = _bytes_of(path), YamlReader(all_text=all_text)
     try:
-        if path.suffix.lower() == ".json":
-            return json.loads(data, object_pairs_hook=_without_repeats)
-        return _plain(YAML(typ="base" if all_text else "safe", pure=True).load(data), count())
-    except (ValueError, TypeError, YAMLError, RecursionError) as error:
-        about_braces = "{{" in str(error) or "unhashable" in str(error) or "not plain text" in str(error)
-        hint = '\nPut quotes around a value that holds a reference: "{{name}}".' if about_braces else ""
-        raise SetupError(f"{path} cannot be read: {str(error).replace('<byte string>', path.name)}{hint}") from None
+        is_json = path.suffix.lower() == ".json"
+        written = json.loads(data, object_pairs_hook=_without_repeats) if is_json else yaml.read(data)
+    except (ValueError, YAMLError, RecursionError) as error:
+        raise SetupError(f"{path} cannot be read: {_cause(error).replace('<byte string>', path.name)}") from None
+    for doubt in islice(yaml.doubts, _DOUBTS_SHOWN):
+        print(harmless(f"Warning: {path}, {doubt}"), file=sys.stderr)
+    return written
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, UnicodeDecodeError | ReaderError):
+        return f"it is not plain text in UTF-8. Save it as that.\n{error}"
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply."
+    if isinstance(error, json.JSONDecodeError):
+        return f"{error}. JSON takes straight double quotes, no comments, and no comma after a last item."
+    if isinstance(error, YAMLError):
+        return f"{error}\n" + next((advice for sign, advice in _ADVICE.items() if sign in str(error)), _USUAL_ADVICE)
+    return str(error)
 
 
 def parse_inputs(pairs: list[str], flag: str = "--input") -> dict[str, Any]:
@@ -66,17 +90,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(found := dict(pairs)) < len(pairs):
         raise ValueError(f"the key '{Counter(key for key, _ in pairs).most_common(1)[0][0]}' is given twice")
     return found
-
-
-def _plain(value: Any, values: "count[int]") -> Any:
-    if next(values) > _MOST_VALUES:
-        raise ValueError(f"it holds more than {_MOST_VALUES:,} values")
-    if isinstance(value, dict):
-        if not all(isinstance(key, str | int | float | date) for key in value):
-            raise ValueError("a key is not plain text")
-        return {str(key): _plain(part, values) for key, part in value.items()}
-    if isinstance(value, list):
-        return [_plain(part, values) for part in value]
-    if isinstance(value, bytes | set):
-        raise ValueError("it holds a YAML type that JSON lacks")
-    return value.isoformat() if isinstance(value, date) else value

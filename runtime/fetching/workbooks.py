@@ -93,6 +93,8 @@ def _as_text(cell: object) -> str:
     match cell:
         case bool():
             return str(cell).upper()
+        case float() if cell.is_integer() and abs(cell) <= 2**53:  # an id may have 16 digits
+            return str(int(cell))
         case float():  # a spreadsheet shows 15 digits, and the rest is noise from binary arithmetic
             return format(Decimal(f"{cell:.15g}"), "f")
         case date() | time():

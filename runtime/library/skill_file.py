@@ -13,6 +13,7 @@ FRONT_CHARACTERS = 64_000
 TEXT_CHARACTERS = 1_000_000
 
 _KEY = re.compile(r"""["']?([\w-]+)["']?[ \t]*:(.*)""", re.DOTALL)
+_WITH_HASH_WORD = re.compile(r"\s*\w[^#]* #\w")
 _USED = ("name", "description", "allowed-tools")
 
 
@@ -36,7 +37,7 @@ def read_front_matter(path: Path) -> FrontMatter:
         else:
             value.append(line)
     name, description, tools = (written.get(key, []) for key in _USED)
-    if not (about := _text(description)):
+    if not (about := _text(description, is_prose=True)):
         raise PermanentError(f"{path}, line {first_line}: add a 'description:' line; the router chooses by it.")
     listed = _parsed(tools)
     is_list = isinstance(listed, list) and all(isinstance(each, str) for each in listed)
@@ -107,9 +108,9 @@ def _parsed(lines: list[str]) -> Any:
         return None
 
 
-def _text(lines: list[str]) -> str:
-    """Text that is not valid YAML, as with an unquoted colon, is taken as it stands."""
-    if not isinstance(value := _parsed(lines), str):
+def _text(lines: list[str], *, is_prose: bool = False) -> str:
+    """Text that is not valid YAML, as with an unquoted colon, is taken as it stands. So is prose that names #sales."""
+    if (is_prose and _WITH_HASH_WORD.match("".join(lines[:1]))) or not isinstance(value := _parsed(lines), str):
         value = " ".join(line for line in lines if not line.startswith("#") and line.strip() not in ("|", ">", ">-"))
     return " ".join(value.split())
 

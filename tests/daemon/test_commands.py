@@ -54,7 +54,7 @@ def test_a_failed_run_exits_1_and_is_listed_and_shown_as_a_tree(site, tmp_path):
     ("name", "content", "cause"),
     [
         ("a.yaml", "tasks:\n  - id: a\n    intent: notify\n    args:\n      text: {{b}}\n", "Put quotes"),
-        ("a.yaml", "tasks: []\ntasks: []\n", "duplicate key"),
+        ("a.yaml", "tasks: []\ntasks: []\n", "given twice"),
         ("a.yaml", "", "is empty"),
         ("a.json", '{"tasks": [],}', "line 1"),
         ("a.yml", GREETING, "missing input {{input.name}}"),

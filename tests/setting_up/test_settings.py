@@ -39,7 +39,11 @@ def home(tmp_path, monkeypatch):
         ("breaker.second = 1", {"INTENTD_BREAKER": '{"failures": 1}'}, "FILE: 'breaker.second' is unknown."),
         ("model_url = 'me:hush-hush@host'\nmodel = 'a'", {}, "FILE: 'model_url': it must start with http"),
         ("", {"INTENTD_WEBHOOKS": '{"a": hush-hush}'}, "INTENTD_WEBHOOKS: 'webhooks' must be JSON"),
-        ("api_token = “hush-hush”", {}, '(at line 1, column 13). Write key = "text", in straight quotes.'),
+        ("api_token = “hush-hush”", {}, '(at line 1, column 13). Write key = "text", in straight quotes'),
+        ("host = ''", {}, "FILE: 'host': String should have at least 1 character"),
+        ("retention_days = inf", {}, "FILE: 'retention_days': Input should be a finite number"),
+        ("history_days = 999999999999", {}, "FILE: 'history_days': Input should be less than or equal to 100000"),
+        ("timeouts.notify = inf", {}, "FILE: 'timeouts.notify': Input should be a finite number"),
         ("port = 1\nport = 2", {}, "Remove one of the two."),
         ("port = 1\nPort = 2", {}, "FILE: 'port' is given twice"),
         ("[channels.telgram]", {}, "FILE: There is no channel 'telgram'. Did you mean 'telegram'?"),
@@ -118,3 +122,10 @@ def test_a_home_that_cannot_be_used_is_named(new_site, tmp_path, command):
     (tmp_path / "state").touch()
     done = new_site().cli(*command, env={"INTENTD_HOME": str(tmp_path)})
     assert done.returncode == 1 and f"{tmp_path}/state" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_spaces_and_line_ends_around_a_pasted_value_are_dropped(home, monkeypatch):
+    home.settings.write_text('api_token = " pasted-token "')
+    monkeypatch.setenv("INTENTD_MODEL", "small\r")
+    settings = load_settings(home)
+    assert (settings.api_token.get_secret_value(), settings.model) == ("pasted-token", "small")

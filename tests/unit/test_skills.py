@@ -109,3 +109,8 @@ def test_its_tool_reads_only_the_skills_own_files(tmp_path):
     for path in ("../../private.txt", str(tmp_path / "private.txt"), "link", ".env", "references", "a\0", "x" * 900):
         with pytest.raises(PermanentError, match=r"outside the skill's folder|has no file"):
             read(loader, path)
+
+
+def test_a_description_keeps_a_channels_name(tmp_path):
+    loader = skill(tmp_path, described("description: Post minutes to #team when asked"))
+    assert loader.library.roles["minutes"].description == "Post minutes to #team when asked"

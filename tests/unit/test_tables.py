@@ -21,6 +21,10 @@ CLEAN = 'name,city,zip\nAda,"Paris, TX",08123\nBo,,7\n'
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\n\n,,\n"),
         CLEAN.replace("\n", ",,\n"),
+        "| name | city      | zip   |\r\n|:--|---|--:|\r\n| Ada  | Paris, TX | 08123 |\r\n| Bo   |           | 7 |\r\n",
+        " name | city | zip\n------+------+----\n Ada  | Paris, TX | 08123\n Bo   |  | 7\n(2 rows)\n",
+        "+--+\n| name | city | zip |\n+--+\n| Ada | Paris, TX | 08123 |\n| Bo | | 7 |\n+--+\n2 rows in set (0.0 sec)",
+        CLEAN.replace("Bo", "\ufeffname,city,zip\nBo"),
         "Customers 2027\n" + CLEAN,
         "Customers,,\nExported:,today,\n,,\n" + CLEAN,
         "Customers, all regions\n\n" + CLEAN,
@@ -109,3 +113,13 @@ def test_what_a_spreadsheet_writes_comes_back(rows, separator):
     file = io.StringIO()
     csv.writer(file, delimiter=separator).writerows([["x", "y", "z"], *rows])
     assert grid_of_text(file.getvalue()).rows == [dict(zip("xyz", row, strict=True)) for row in rows]
+
+
+def test_a_header_that_comes_again_is_left_out_and_named_unless_its_line_is_given():
+    assert "first on line 4" in grid_of_text(CLEAN * 2).unread
+    assert [len(grid_of_text(CLEAN * 2, header_line=line).rows) for line in (None, 1)] == [4, 5]
+
+
+def test_a_markdown_table_inside_a_cell_stays_there():
+    drawn = "| a | b |\n|---|---|\n| 1 | 2 |"
+    assert grid_of_text(f'id,body\n1,"{drawn}"\n2,x\n').rows == [{"id": "1", "body": drawn}, {"id": "2", "body": "x"}]
