@@ -3,13 +3,18 @@
 import operator
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
+from math import isnan
 from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 from pydantic_core import to_json
 
 from intents.base import Value
+from intents.data.dates import stamp_in
+from intents.data.numbers import figure_in
 from intents.errors import PermanentError
 from intents.references import Reference, as_text, references, resolve
 from intents.wording import clip
@@ -18,6 +23,10 @@ Operator = Literal["==", "!=", ">", ">=", "<", "<=", "in", "not in", "contains",
 
 _ORDER = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _NUMBER = re.compile(r"\s*[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)\s*")
+_LONGEST_NUMBER = 400  # `in` reads it again for each member of its list
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(-[0-9]{2}([T ][0-9]{2}:[0-9:.+Z-]+)?)?")
+_ISO_TIME = re.compile(r"[0-9]{2}(:[0-9]{2}){1,2}")
+_CLOCK = re.compile(r"[0-9]{1,2}:[0-9]{2}")
 
 
 class Condition(Value):
@@ -71,10 +80,30 @@ def _compare(left: Any, op: Operator, right: Any) -> bool:
     if first is not None and second is not None:
         return bool(_ORDER[op](first, second))
     if isinstance(left, str) and isinstance(right, str) and first is None and second is None:
-        return bool(_ORDER[op](left, right))
+        if moments := _moments(left, right):
+            return bool(_ORDER[op](*moments))
+        if not (_has_a_size(left) or _has_a_size(right)):
+            return bool(_ORDER[op](left, right))
     raise PermanentError(
-        f"The condition cannot tell whether {_show(left)} {op} {_show(right)}: compare two plain numbers, or two texts."
+        f"The condition cannot tell whether {_show(left)} {op} {_show(right)}: compare two plain numbers, two dates "
+        "such as 2027-03-04, or two texts. data.filter reads amounts and dates in other forms."
     )
+
+
+def _moments(left: str, right: str) -> tuple[Any, Any] | None:
+    """Two ISO dates or times, in a form whose order is that of time."""
+    if not any(form.fullmatch(left) and form.fullmatch(right) for form in (_ISO_DATE, _ISO_TIME)):
+        return None
+    with suppress(ValueError):
+        first, second = map(datetime.fromisoformat, (left, right))
+        if first.tzinfo and second.tzinfo:
+            return first, second
+    return left.replace(" ", "T"), right.replace(" ", "T")
+
+
+def _has_a_size(text: str) -> bool:
+    """Such as $90, 31/01/2027 or 9:30, which the alphabet would put in the wrong order."""
+    return bool(figure_in(text) or stamp_in(text) or _CLOCK.match(text))
 
 
 def _equal(left: Any, right: Any) -> bool:
@@ -97,9 +126,9 @@ def _contains(whole: Any, part: Any) -> bool:
 
 
 def _number(value: Any) -> Decimal | None:
-    if type(value) in (int, float) or (isinstance(value, str) and _NUMBER.fullmatch(value)):
-        return Decimal(str(value))
-    return None
+    if isinstance(value, str):
+        return Decimal(value) if len(value) <= _LONGEST_NUMBER and _NUMBER.fullmatch(value) else None
+    return Decimal(str(value)) if type(value) is int or (type(value) is float and not isnan(value)) else None
 
 
 def _show(value: Any) -> str:

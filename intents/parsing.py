@@ -35,7 +35,7 @@ def parse_workflow(data: Any, given: dict[str, Any], catalogue: Catalogue) -> Wo
 
 def _unstorable(data: dict[str, Any]) -> Iterator[str]:
     """Infinity and NaN would be stored as null, and so change what the workflow means."""
-    parts = [data.get("tasks"), data.get("output")]
+    parts = [data.get("tasks"), data.get("input"), data.get("output")]
     for part in parts:
         if isinstance(part, dict | list):
             parts += part.values() if isinstance(part, dict) else part

@@ -5,6 +5,7 @@ r"""`{{task.part}}` references. A template is read once, so text that a referenc
 """
 
 import re
+from collections import deque
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -16,9 +17,10 @@ from intents.wording import clip, count, suggest
 T = TypeVar("T")
 
 _TOKEN = re.compile(r"\\\{\{|\{\{([^{}]*)\}\}")
-_ESCAPED = re.compile(r"\\u([0-9a-f]{4})")
+_ESCAPED = re.compile(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})")  # half of a surrogate pair is no character
 _AWKWARD = re.compile(r"[{}.\\]|^\s|\s$")
-_INDEX = re.compile(r"-?[0-9]{1,9}")
+_INDEX = re.compile(r"(-?[0-9]{1,9})\??")
+_LONGEST_DOTTED_KEY = 1000
 
 
 class Reference(NamedTuple):
@@ -37,26 +39,30 @@ class Reference(NamedTuple):
 
     def follow(self, value: Any) -> Any:
         """The part of `value` that the path names. Any part of null is null, as a skipped task has no parts."""
-        parts = list(self.path)
-        while parts:
-            part = parts.pop(0)
-            if value is None:
-                return None
+        parts = deque(self.path)
+        while parts and value is not None:
+            part = parts.popleft()
             if isinstance(value, dict):
-                if part not in value and part.endswith("?") and (part := part[:-1]) not in value:
-                    return None
-                while part not in value and parts and any(key.startswith(f"{part}.") for key in value):
-                    part = f"{part}.{parts.pop(0)}"  # a column such as "Invoice no." or "user.name"
-                if part not in value:
-                    raise PermanentError(f"{self}: there is no '{part}'.{suggest(part, value)}")
-                value = value[part]
+                while parts and _starts_a_key(part, value):
+                    part = f"{part}.{parts.popleft()}"  # a column such as "Invoice no." or "user.name"
+                if part not in value and not part.endswith("?"):
+                    raise PermanentError(f"{self}: there is no '{clip(part, 100)}'.{suggest(part, value)}")
+                value = value.get(part if part in value else part[:-1])
             elif isinstance(value, list):
-                if not _INDEX.fullmatch(part) or not -len(value) <= int(part) < len(value):
-                    raise PermanentError(f"{self}: a list of {count(len(value), 'item')} has no '{part}'.")
-                value = value[int(part)]
+                index = int(found[1]) if (found := _INDEX.fullmatch(part)) else None
+                if index is not None and -len(value) <= index < len(value):
+                    value = value[index]
+                elif index is not None and part.endswith("?"):
+                    return None
+                else:
+                    raise PermanentError(f"{self}: a list of {count(len(value), 'item')} has no '{clip(part, 100)}'.")
             else:
-                raise PermanentError(f"{self}: {clip(to_json(value).decode(), 60)} has no part '{part}'.")
+                raise PermanentError(f"{self}: {clip(to_json(value).decode(), 60)} has no part '{clip(part, 100)}'.")
         return value
+
+
+def _starts_a_key(part: str, value: dict[str, Any]) -> bool:
+    return part not in value and len(part) < _LONGEST_DOTTED_KEY and any(key.startswith(f"{part}.") for key in value)
 
 
 def pointing(name: str, *path: str) -> str:

@@ -15,7 +15,8 @@ _PREAMBLE = (
 )
 _VOCATIVE = r"[a-z]+ (?:, |(?=(?:can|could|would|will) you |please |i (?:need|want) ))"
 _NO_NAME = r"(?:no|not|dont|never|later|soon|how|why|when|what|where|who|if|do|did|should|unless|maybe|say|translate) "
-_TAG = r"(?P<tag>(?:(?:will|would|can) you|[,;?!.]) )"
+_TAG = r"(?:(?:will|would|can) you|[,;?!.]) "
+_MOST_LAYERS = 8
 
 _HEDGE = (
     r"(?:no|yes|yeah|oh|um|hmm|oops|sorry|actually|well|ok|,|i mean|i meant|i said|make it|make that|say|maybe|probably"
@@ -49,7 +50,9 @@ _SECOND_SENTENCE = re.compile(r"\n|\b(?!(?i:prof|sept|tues|thur|thurs|approx)\.)
 def request_in(text: str) -> Words:
     """Without the courtesies that any request may have, and the ways of leading up to one of these."""
     words = words_of(text)
-    while len(shorter := _trimmed(words)) < len(words):
+    for _ in range(_MOST_LAYERS):  # each round reads the whole text again
+        if len(shorter := _trimmed(words)) == len(words):
+            break
         words = shorter
     return words
 
@@ -60,7 +63,10 @@ def _trimmed(words: Words) -> Words:
     words = words[len(words) - len(words_of(opened(words.typed) or "")) :].without(_PREAMBLE)
     kept = len(words_of(tidied(words.typed)))
     words = words[: kept + 2 * (words[kept : kept + 2].line == "for me ")]  # that may be part of a reminder's text
-    return words[: len(words) - len((words.fit(f".*?{_TAG}") or {}).get("tag", ()))]
+    end = len(words)
+    while size := next((n for n in (1, 2) if n <= end and words[end - n : end].fit(_TAG) is not None), 0):
+        end -= size
+    return words[:end]
 
 
 def answer_in(text: str) -> Words:

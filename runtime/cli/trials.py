@@ -66,6 +66,8 @@ async def _try(services: Services, text: str, now: str | None, zone: str | None)
         instant = datetime.fromisoformat(now) if now else datetime.now(UTC).replace(microsecond=0)
     except ValueError:
         raise SetupError(f"'{now}' is not a time such as 2027-03-14T09:00 or 2027-03-14T09:00+01:00.") from None
+    if not 1970 <= instant.year <= 3000:
+        raise SetupError(f"'{now}' is too far away. Give a time from 1970 to 3000.")
     return await try_message(services, text, instant, zone)
 
 

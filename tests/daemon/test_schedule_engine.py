@@ -136,3 +136,17 @@ def test_status_shows_what_the_user_has_going(site, chat, label):
     assert f'"slow" (run {run}) is running: 0 of 1 task ended.' in status and "1 schedule in all" in status
     assert "worker" not in status and "1 worker" in site.chat().say("/status")
     (site.home.path / label).touch()
+
+
+def test_a_time_near_an_end_of_the_calendar_is_refused(chat):
+    daily = {"rule": "FREQ=DAILY;BYHOUR=9"}
+    kept = schedule(chat, kind="reminder", text="water", repeat=daily)
+    for far in ("9999-12-31T23:59:59-23:00", "9000-01-01T00:00:00Z", "0001-01-01T00:00:00+23:00"):
+        tasks = task("a", "schedule", at=far), task("b", "schedule", repeat=daily, until=far)
+        assert all(
+            "years from now" in each["error"] for each in chat.site.run(*tasks, user=chat.user)["tasks"].values()
+        )
+        skip = {"type": "schedule.change", "id": kept, "action": "skip", "between": [waiting(chat)[0]["due"], far]}
+        refusal = chat.site.signed_in(chat.user).post("/api/intents", json={"intent": skip})
+        assert refusal.status_code == 422 and "years from now" in refusal.text
+    assert [each["skipped"] for each in waiting(chat)] == [[]]

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given, settings
@@ -189,3 +190,37 @@ def test_no_text_raises_or_sets_a_time_in_the_past(opening, pieces):
 def test_long_text_is_bounded(filler):
     assert not words_of(filler * (LONGEST + 1)) and not claims("remind me " + filler * 100_000)
     assert not claims(f"set {filler * (900 // len(filler))} x")
+
+
+def test_any_number_of_closing_marks_is_dropped():
+    assert handled("remind me at 5pm to go" + ", " * 450) == handled("remind me at 5pm to go")
+
+
+def _filled(form, *choices):
+    return st.tuples(*(st.sampled_from(each.split(",")) for each in choices)).map(lambda words: form.format(*words))
+
+
+_AMOUNTS = "0,1,2,31,400,3660,999999999,99999999999999999999,0.000001,1/2,-5,٣"
+_UNITS = "seconds,minutes,hours,days,weeks,months,years"
+_EXTREMES = st.one_of(
+    _filled("{} {} {}", "in,every,for,starting in", _AMOUNTS, _UNITS),
+    _filled("{} {}-{}", "on,until,starting", "0000,2027,2028,2037,9999", "02-29,03-14,11-07,12-31,00-00"),
+    _filled("{} at {}", "today,tomorrow,daily,every sunday", "0:30,1:30am,2:15am,24:00,23:59:59,midnight"),
+    _filled("30 2 {} {} {}", "*,29,31,l", "*,2,*/0", "*,1#5,5l"),
+)
+_AWKWARD_MOMENTS = [
+    datetime(2027, 3, 14, 1, 59, 59, 999_999, NOW.tzinfo),
+    datetime(2027, 11, 7, 1, 45, tzinfo=NOW.tzinfo, fold=1),
+    datetime(2027, 9, 4, 23, 50, tzinfo=ZoneInfo("America/Santiago")),  # it has no midnight that night
+    datetime(2027, 10, 3, 1, 50, tzinfo=ZoneInfo("Australia/Lord_Howe")),  # its clocks move by half an hour
+    datetime(2028, 2, 29, 23, 59, 30, tzinfo=ZoneInfo("Pacific/Kiritimati")),
+]
+
+
+@given(st.lists(_EXTREMES, min_size=1, max_size=2), st.sampled_from(_AWKWARD_MOMENTS))
+def test_extreme_times_at_awkward_moments_come_in_order_and_within_ten_years_or_are_not_set(pieces, now):
+    text = f"remind me {' '.join(pieces)} to go"
+    for result in handled(text, now=now) if claims(text, now=now) else ():
+        if isinstance(result, Schedule):
+            ahead = [due.timestamp() - now.timestamp() for due in result.due(now)]
+            assert 0 < ahead[0] <= 3660 * 86400 and ahead == sorted(set(ahead))

@@ -1,11 +1,13 @@
+from typing import get_args
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from intents.conditions import Condition
+from intents.conditions import Condition, Operator
 from intents.errors import InvalidWorkflowError, PermanentError
 from intents.parsing import parse_workflow
-from intents.references import resolve
+from intents.references import literal, pointing, references, resolve
 from runtime.library.loader import load
 from tests.support.site import after, task
 
@@ -101,6 +103,11 @@ def test_a_value_is_never_read_as_a_template(text):
         ("", "<", 3, False),
         (None, "==", None, True),
         ("2027-01-02", ">=", "2026-12-31", True),
+        ("2027-01-02 10:00", ">", "2027-01-02T09:00", True),
+        ("2027-01-02T10:00+02:00", "<", "2027-01-02T09:00Z", True),
+        ("2027-01-02", ">", "2027-01", True),
+        ("09:30", "<", "10:00", True),
+        ("INV-002", "<", "INV-010", True),
         (2, "in", ["1", "2"], True),
         ("invoice 7", "contains", "voice", True),
         (0, "empty", None, False),
@@ -113,7 +120,57 @@ def test_conditions(left, op, right, holds):
     assert Condition.model_validate({"not": one}).holds({"a": left}) is not holds
 
 
-@pytest.mark.parametrize(("left", "right"), [("many", 3), ("1,200.00", "50"), ("N/A", "100")])
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        ("many", 3),
+        ("1,200.00", "50"),
+        ("N/A", "100"),
+        ("$90", "$100"),
+        ("1,200", "5,000"),
+        ("31/01/2027", "2027-03-01"),
+        ("2 Feb 2027", "3 Jan 2027"),
+        ("9:30", "10:00"),
+        (float("nan"), 1),
+    ],
+)
 def test_a_comparison_that_makes_no_sense_is_an_error(left, right):
     with pytest.raises(PermanentError, match="cannot tell"):
         Condition(left=left, op=">", right=right).holds({})
+
+
+def test_an_input_that_cannot_be_stored_is_refused():
+    assert "inf cannot be stored" in faults(value("a", "{{input.n}}"), input={"n": float("inf")})
+
+
+@pytest.mark.parametrize(
+    ("path", "found"),
+    [("rows.0?", 7), ("rows.1?", None), ("rows.1?.x", None), ("user.name?", "Ann"), ("user.age?", None), ("ok?", 1)],
+)
+def test_any_kind_of_part_may_be_optional(path, found):
+    assert resolve("{{a." + path + "}}", {"a": {"rows": [7], "user.name": "Ann", "ok?": 1}}) == found
+
+
+_PIECES = r"{{ }} { \ \{{ {{a}} {{a. a . ? 0 -1 \ud800 \u002e ٣ 1e9 $5 2027-01-02 0001-01-01T00:00+23:00".split()
+TEXTS = st.lists(st.sampled_from([*_PIECES, " ", "9" * 5000]) | st.text(max_size=2), max_size=6).map("".join)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | TEXTS,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(TEXTS, inner, max_size=2),
+    max_leaves=4,
+)
+
+
+@given(TEXTS)
+def test_any_text_can_be_written_literally_and_pointed_at(text):
+    assert resolve([literal(text), pointing("a", text)], {"a": {text: 7}}) == [text, 7]
+
+
+@given(TEXTS, VALUES, st.sampled_from(get_args(Operator)), VALUES)
+def test_any_reference_and_comparison_gives_an_answer_or_an_error_that_can_be_stored(path, left, op, right):
+    template = "{{a." + path + "}}"
+    values = {each.name: left for each in references(template)} | {"a": left, "b": right}
+    for written in (template, "{{a}}"):
+        try:
+            assert Condition(left=written, op=op, right="{{b}}").holds(values) in (True, False)
+        except PermanentError as error:
+            assert str(error).encode()

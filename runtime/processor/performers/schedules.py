@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from datetime import UTC, datetime, time, timedelta
 
 from intents.errors import DeniedError, InvalidWorkflowError, PermanentError
@@ -36,6 +37,7 @@ _LISTED = 50
 
 @builtin(Schedule, output=Scheduled)
 async def set_schedule(intent: Schedule, step: Step) -> Staged:
+    _check_distance((intent.at, intent.until), step, years=200)
     due = intent.due(step.now)[0]
     if due.timestamp() < step.now.timestamp():
         raise PermanentError(f"{moment(due, step.now)} has already passed, so nothing was scheduled.")
@@ -69,6 +71,13 @@ async def set_schedule(intent: Schedule, step: Step) -> Staged:
         return Staged(schedule, receipt, changes=saving(stored))
     changes = [*saving(stored), *await _cancelling(old, step)]
     return Staged(schedule, f"{receipt} It replaces {intent.replaces}.", changes=changes)
+
+
+def _check_distance(times: Iterable[datetime | None], step: Step, years: int) -> None:
+    """Near the calendar's ends arithmetic overflows, and a rule is slow to count its way there."""
+    for when in filter(None, times):
+        if abs(when.timestamp() - step.now.timestamp()) > years * 366 * 86400:
+            raise PermanentError(f"{when.date()} is more than {years} years from now, so nothing was set or changed.")
 
 
 def _carrying_on(new: Stored, old: Stored, intent: Schedule) -> Stored:
@@ -196,6 +205,7 @@ def _skipping(found: Versioned[Stored], between: tuple[datetime, datetime], step
     if schedule.repeat is None:
         raise PermanentError(f"That {schedule.kind} does not repeat, so it can be cancelled but not skipped.")
     first, last = between
+    _check_distance(between, step, years=10)
     stored = stored.with_schedule(skipped=(*(each for each in schedule.skipped if each[1] > step.now), between))
     what = _stretch(first.astimezone(step.now.tzinfo), last.astimezone(step.now.tzinfo), step.now)
     if first <= schedule.due <= last:
