@@ -16,10 +16,7 @@ _RECONNECT_SECONDS = 15
 
 class RefusedError(SetupError):
     def __init__(self, status: int, body: dict[str, Any]) -> None:
-        detail = body.get("detail")
-        if isinstance(detail, list):  # the request was not valid
-            detail = " ".join(f"'{each['loc'][-1]}': {each['msg']}." for each in detail)
-        super().__init__(str(detail))
+        super().__init__(str(body.get("detail")))
         self.body = body
         self.status = status
 

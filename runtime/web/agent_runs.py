@@ -15,18 +15,8 @@ from runtime import run_control
 from runtime.saved import editing, records, running
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import (
-    STRICT_QUERY,
-    Label,
-    Limit,
-    Offset,
-    Refusal,
-    answer,
-    parse_body,
-    promptly,
-    read_body,
-    takes,
-)
+from runtime.web.common import STRICT_QUERY, Label, Limit, Offset, answer, parse_body, promptly, read_body
+from runtime.web.description import takes
 from runtime.web.runs import Started, Wait, visible_run
 from workers.changes import submit
 from workers.graph import views
@@ -54,7 +44,11 @@ class AgentRuns(BaseModel):
 
 def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
     store = services.store
-    started: dict[str, Any] = {"status_code": 202, "response_model": Started, "responses": {422: {"model": Refusal}}}
+    started: dict[str, Any] = {
+        "status_code": 202,
+        "response_model": Started,
+        "responses": {200: {"model": running.AgentRun}},
+    }
 
     async def start(request: Request, agent: Definition, how: _Start, user: str, wait: float) -> Response:
         run = run_control.new_run()

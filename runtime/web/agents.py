@@ -14,22 +14,11 @@ from runtime.library.names import role_name
 from runtime.saved import editing, files, records, shelves
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import (
-    STRICT_QUERY,
-    Label,
-    Limit,
-    Offset,
-    Refusal,
-    answer,
-    parse_body,
-    promptly,
-    read_body,
-    takes,
-)
+from runtime.web.common import STRICT_QUERY, Label, Limit, Offset, answer, parse_body, promptly, read_body
+from runtime.web.description import takes
 
 Version = Annotated[int | None, Query(ge=1, le=1_000_000)]
 
-_REFUSED: dict[int | str, dict[str, Any]] = {422: {"model": Refusal}}
 _READ_ONLY = {
     field.alias for name, field in SavedAgent.model_fields.items() if name not in (*Definition.model_fields, "status")
 }
@@ -66,9 +55,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
         async with promptly():
             return body, await caller_of(request).admitted_as(store, body.user or user)
 
-    @router.post(
-        "/api/agents", status_code=201, response_model=SavedAgent, responses=_REFUSED, openapi_extra=takes(Written)
-    )
+    @router.post("/api/agents", status_code=201, response_model=SavedAgent, openapi_extra=takes(Written))
     async def create_agent(request: Request, user: Label | None = None) -> Response:
         """Save a new agent. A refusal names every fault."""
         body, author = await written(request, user)
@@ -105,7 +92,6 @@ def add_routes(router: APIRouter, services: Services) -> None:
         "/api/agents/import",
         status_code=201,
         response_model=SavedAgent,
-        responses=_REFUSED,
         openapi_extra=takes(files.AgentFile),
     )
     async def import_agent(request: Request, user: Label | None = None) -> Response:
@@ -122,14 +108,17 @@ def add_routes(router: APIRouter, services: Services) -> None:
         async with promptly():
             return answer(await records.found(store, agent, caller_of(request).speaking_as(user), version))
 
-    @router.put("/api/agents/{agent}", response_model=SavedAgent, responses=_REFUSED, openapi_extra=takes(Written))
+    @router.put("/api/agents/{agent}", response_model=SavedAgent, openapi_extra=takes(Written))
     async def update_agent(request: Request, agent: str, user: Label | None = None) -> Response:
         """Replace its draft. After a published version, this starts the next one."""
         body, author = await written(request, user)
         async with promptly():
             return answer(await editing.save(services, body.definition, author, agent))
 
-    @router.post("/api/agents/{agent}/publish", response_model=SavedAgent, responses=_REFUSED)
+    @router.post(
+        "/api/agents/{agent}/publish",
+        response_model=SavedAgent,
+    )
     async def publish_agent(request: Request, agent: str, user: Label | None = None) -> Response:
         """Freeze its draft, and make that the version that runs."""
         await services.loader.current()

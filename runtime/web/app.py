@@ -1,11 +1,12 @@
 import asyncio
 from importlib.metadata import version
-from typing import Any
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import HTTPException, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.types import ASGIApp
 
+from intents.arguments import describe
 from intents.errors import IntentError, InvalidWorkflowError
 from runtime.channels.inbox import TooLargeError
 from runtime.run_control import WrongStateError
@@ -39,6 +40,7 @@ from runtime.web import (
     webhooks,
 )
 from runtime.web.callers import FOR_MEMBERS, caller_of, for_members
+from runtime.web.description import DescribedApi
 from runtime.web.guard import Guard
 from runtime.web.sessions import Sessions
 from workers.signals import Signals
@@ -55,18 +57,10 @@ _STATUS_OF: dict[type[Exception], int] = {
 }
 
 
-class _Api(FastAPI):
-    def openapi(self) -> dict[str, Any]:
-        scheme = {"token": {"type": "http", "scheme": "bearer"}}
-        schema = super().openapi()
-        schema["components"]["securitySchemes"] = scheme
-        return schema | {"security": [{"token": []}]}
-
-
 def create_app(
     services: Services, signals: Signals, token: str, sessions: Sessions, stopping: asyncio.Event
 ) -> ASGIApp:
-    app = _Api(
+    app = DescribedApi(
         title="intentd",
         version=version("intentd"),
         docs_url=None,
@@ -116,5 +110,10 @@ def create_app(
     async def refuse(_: Request, error: IntentError) -> JSONResponse:
         faults = error.faults if isinstance(error, InvalidWorkflowError) else [str(error)]
         return JSONResponse({"detail": str(error), "faults": faults}, _STATUS_OF.get(type(error), 422))
+
+    @app.exception_handler(RequestValidationError)
+    async def refuse_parameters(_: Request, error: RequestValidationError) -> JSONResponse:
+        faults = [describe(each, skip=1) for each in error.errors()]
+        return JSONResponse({"detail": " ".join(faults), "faults": faults}, 422)
 
     return Guard(app, token, sessions)

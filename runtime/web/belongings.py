@@ -20,7 +20,8 @@ from runtime.processor.work import Work
 from runtime.schedules.records import Stored, schedules_of
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import Limit, Offset, parse_body, promptly, read_body, takes
+from runtime.web.common import Limit, Offset, parse_body, promptly, read_body
+from runtime.web.description import takes
 from runtime.web.request_work import work_for
 from workers.changes import ConflictError
 

@@ -13,7 +13,8 @@ from runtime.saved.buildings import Buildings, Listed
 from runtime.services import Services
 from runtime.web.builder_sessions import AsUser, DraftState, Session, new_session, read_as, shown, start, state_of
 from runtime.web.callers import caller_of
-from runtime.web.common import STRICT_QUERY, Label, Limit, Offset, answer, promptly, takes
+from runtime.web.common import STRICT_QUERY, Label, Limit, Offset, answer, promptly
+from runtime.web.description import takes
 from workers.changes import submit
 from workers.signals import Signals
 

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import AfterValidator, Field
@@ -16,10 +16,9 @@ from runtime.saved import buildings, records
 from runtime.saved.buildings import Buildings
 from runtime.services import Services
 from runtime.web.builder_sessions import AsUser, Session, new_session, read_as, shown, start
-from runtime.web.common import Label, Refusal, promptly, takes
+from runtime.web.common import Label, promptly
+from runtime.web.description import takes
 from workers.changes import Change, ConflictError, submit
-
-_REFUSED: dict[int | str, dict[str, Any]] = {status: {"model": Refusal} for status in (409, 412, 422)}
 
 Changing = Callable[[Building, int], Awaitable[tuple[Building, list[Change]]]]
 
@@ -61,7 +60,6 @@ def add_routes(router: APIRouter, services: Services) -> None:
     @router.put(
         "/api/agents/chat/{session}/draft",
         response_model=Session,
-        responses=_REFUSED,
         openapi_extra=takes(ChangedDraft),
     )
     async def replace_draft(request: Request, session: str, user: Label | None = None) -> Response:
@@ -73,9 +71,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
 
         return await _change(services, author, session, body.revision, replacing)
 
-    @router.post(
-        "/api/agents/chat/{session}/save", response_model=Session, responses=_REFUSED, openapi_extra=takes(Saving)
-    )
+    @router.post("/api/agents/chat/{session}/save", response_model=Session, openapi_extra=takes(Saving))
     async def save_draft(request: Request, session: str, user: Label | None = None) -> Response:
         """Save the draft as an agent, or as the next version of the one that it is about."""
         body, author = await read_as(services, Saving, request, user)

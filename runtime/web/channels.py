@@ -9,6 +9,7 @@ from runtime.channels import chat_files, undelivered
 from runtime.services import Services
 from runtime.web.callers import FOR_MEMBERS, caller_of
 from runtime.web.common import promptly
+from runtime.web.description import gives
 
 _ACTIVE = re.compile(r"html|[/+]xml|script|css|wasm|^multipart/|^message/")
 """Media types that a browser could show as a page, or that a page could load as code."""
@@ -31,7 +32,7 @@ def add_routes(router: APIRouter, services: Services) -> None:
         async with promptly():
             return SetAside(messages=await undelivered.take(services.store, services.conversations, action == "retry"))
 
-    @router.get("/api/files/{file}", response_class=Response, tags=FOR_MEMBERS)
+    @router.get("/api/files/{file}", response_class=Response, responses=gives("*/*"), tags=FOR_MEMBERS)
     async def download_file(request: Request, file: str) -> Response:
         """The file that a message stands for."""
         async with promptly():

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 from fastapi import Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field, ValidationError
@@ -19,11 +19,6 @@ Offset = Annotated[int, Query(ge=0, le=1_000_000_000)]
 Limit = Annotated[int, Query(ge=1, le=100)]
 
 _REDIS_SECONDS = 10
-
-
-class Refusal(BaseModel):
-    detail: str
-    faults: list[str] = []
 
 
 async def read_body(request: Request, limit: int) -> bytes:
@@ -53,16 +48,6 @@ async def _refuse_unknown_parameters(request: Request) -> None:
 
 STRICT_QUERY = [Depends(_refuse_unknown_parameters)]
 """For a list, where a filter that was passed over would give a wrong answer that looks right."""
-
-
-def takes(model: type[BaseModel]) -> dict[str, Any]:
-    """Describes the body of a route that reads it itself, so as to refuse a large one early."""
-    return {
-        "requestBody": {
-            "required": True,
-            "content": {"application/json": {"schema": model.model_json_schema()}},
-        }
-    }
 
 
 def answer(model: BaseModel, status: int = 200) -> Response:

@@ -13,7 +13,8 @@ from runtime.connections.service import service_named
 from runtime.guards.secrecy import without, without_secrets
 from runtime.services import Services
 from runtime.web.callers import Caller, caller_of
-from runtime.web.common import Label, promptly, read_body, takes
+from runtime.web.common import Label, promptly, read_body
+from runtime.web.description import takes
 
 _TRY_SECONDS = 60
 

@@ -10,7 +10,8 @@ from intents.base import Value
 from runtime.browser.remembered import Hint, Hints
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import Label, Limit, Offset, parse_body, promptly, read_body, takes
+from runtime.web.common import Label, Limit, Offset, parse_body, promptly, read_body
+from runtime.web.description import takes
 from workers.changes import submit
 
 

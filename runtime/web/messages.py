@@ -13,7 +13,8 @@ from runtime.channels.turn_keys import load_turn
 from runtime.processor.questions import questions_in
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import Label, answer, parse_body, promptly, read_body, takes
+from runtime.web.common import Label, answer, parse_body, promptly, read_body
+from runtime.web.description import gives, takes
 from runtime.web.events import conversation_events
 from workers.signals import Signals
 
@@ -116,7 +117,11 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
         found.sort(key=lambda each: each.asked)
         return Questions(questions=[WaitingQuestion.model_validate(each, from_attributes=True) for each in found])
 
-    @router.get("/api/conversations/{conversation:path}/events", response_class=StreamingResponse)
+    @router.get(
+        "/api/conversations/{conversation:path}/events",
+        response_class=StreamingResponse,
+        responses=gives("text/event-stream"),
+    )
     async def follow_events(
         request: Request,
         conversation: str,

@@ -8,10 +8,11 @@ from runtime.monitoring import metrics
 from runtime.services import Services
 from runtime.status import Status, read_status
 from runtime.web.common import promptly
+from runtime.web.description import gives
 
 
 def add_routes(router: APIRouter, services: Services) -> None:
-    @router.get("/api/metrics", response_class=Response)
+    @router.get("/api/metrics", response_class=Response, responses=gives("text/plain"))
     async def show_metrics() -> Response:
         """Of all workers, in Prometheus's text format."""
         status = await read_status(services)

@@ -22,7 +22,8 @@ from runtime.planning.previews import preview
 from runtime.processor.work import Work
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import Label, Refusal, parse_body, read_body, takes
+from runtime.web.common import Label, parse_body, read_body
+from runtime.web.description import takes
 from runtime.web.request_work import work_for
 
 
@@ -34,9 +35,7 @@ class NewPlan(Value):
 
 
 def add_routes(router: APIRouter, services: Services) -> None:
-    @router.post(
-        "/api/plans", response_model=Compiled, responses={422: {"model": Refusal}}, openapi_extra=takes(NewPlan)
-    )
+    @router.post("/api/plans", response_model=Compiled, openapi_extra=takes(NewPlan))
     async def make_plan(request: Request) -> Response:
         """The plan for a request, its reasoning, the evidence from its sources, and its workflow or its errors."""
         new = parse_body(NewPlan, await read_body(request, 2 * limits.MESSAGE_BYTES))

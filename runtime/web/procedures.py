@@ -17,7 +17,8 @@ from runtime.procedures.records import Listed, Procedures
 from runtime.procedures.reports import Report, report_of
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import Label, Limit, Offset, Refusal, answer, parse_body, promptly, read_body, takes
+from runtime.web.common import Label, Limit, Offset, answer, parse_body, promptly, read_body
+from runtime.web.description import gives, takes
 from runtime.web.runs import Runs, Started, visible_run
 from workers.blobs import HANDLE, Blobs
 from workers.changes import submit
@@ -83,7 +84,6 @@ def add_routes(router: APIRouter, services: Services) -> None:
         "/api/procedures/runs",
         status_code=202,
         response_model=Started,
-        responses={422: {"model": Refusal}},
         openapi_extra=takes(NewProcedureRun),
     )
     async def run_procedure(request: Request, user: Label | None = None) -> Response:
@@ -118,7 +118,9 @@ def add_routes(router: APIRouter, services: Services) -> None:
         """Each step with its results."""
         return answer(await found(request, run))
 
-    @router.get("/api/procedures/runs/{run}/report.{kind}", response_class=Response)
+    @router.get(
+        "/api/procedures/runs/{run}/report.{kind}", response_class=Response, responses=gives("text/xml", "text/html")
+    )
     async def download_report(request: Request, run: str, kind: Literal["xml", "html"]) -> Response:
         """As JUnit XML, or as one HTML file with the screenshots."""
         report = await found(request, run)
@@ -132,7 +134,9 @@ def add_routes(router: APIRouter, services: Services) -> None:
         headers = {"Content-Disposition": f'attachment; filename="{run}.{kind}"'}
         return Response(text, media_type=f"text/{kind}", headers=headers)
 
-    @router.get("/api/procedures/runs/{run}/screenshots/{screenshot}", response_class=Response)
+    @router.get(
+        "/api/procedures/runs/{run}/screenshots/{screenshot}", response_class=Response, responses=gives("image/jpeg")
+    )
     async def show_screenshot(request: Request, run: str, screenshot: str) -> Response:
         """One that its report names."""
         async with promptly():

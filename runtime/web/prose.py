@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field
 from intents import limits
 from intents.base import Value
 from runtime.processor.reply import TICK
-from runtime.web.common import answer, parse_body, read_body, takes
+from runtime.web.common import answer, parse_body, read_body
+from runtime.web.description import takes
 
 _LONGEST = 50_000
 """Characters. A longer text is shown as it is."""

@@ -14,7 +14,8 @@ from runtime.channels.inbox import check_message
 from runtime.dry_run import Trial, dry_work, try_work
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import parse_body, read_body, takes
+from runtime.web.common import parse_body, read_body
+from runtime.web.description import takes
 from runtime.web.request_work import work_for
 
 

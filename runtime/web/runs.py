@@ -12,7 +12,8 @@ from runtime import run_control
 from runtime.launching import index_of
 from runtime.services import Services
 from runtime.web.callers import caller_of
-from runtime.web.common import Label, Offset, Refusal, answer, parse_body, promptly, read_body, takes
+from runtime.web.common import Label, Offset, answer, parse_body, promptly, read_body
+from runtime.web.description import takes
 from workers.changes import Change, ConflictError, submit
 from workers.graph import views
 from workers.signals import Signals
@@ -75,7 +76,7 @@ def add_routes(router: APIRouter, services: Services, signals: Signals) -> None:
         "/api/runs",
         status_code=202,
         response_model=Started,
-        responses={422: {"model": Refusal}},
+        responses={200: {"model": views.RunView}},
         openapi_extra=takes(NewRun),
     )
     async def start_run(request: Request, wait: Wait = 0) -> Response:

@@ -13,7 +13,8 @@ from runtime import passes
 from runtime.channels import users
 from runtime.services import Services
 from runtime.web.callers import FOR_MEMBERS, caller_of
-from runtime.web.common import Label, parse_body, promptly, read_body, takes
+from runtime.web.common import Label, parse_body, promptly, read_body
+from runtime.web.description import takes
 from runtime.web.sessions import Sessions
 from workers.changes import submit
 

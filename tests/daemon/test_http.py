@@ -1,6 +1,8 @@
 import json
+import re
 
 import httpx2
+import jsonschema
 import pytest
 
 from tests.support.model_server import Say
@@ -96,3 +98,28 @@ def test_events_carry_drafts_messages_and_progress_and_resume_from_an_id(site, c
     (site.home.path / label).touch()
     with site.http.sse(path, headers={"Last-Event-ID": chat.messages()[1]["id"]}) as events:
         assert "Finished" in next(event.data for event in events if event.event == "message")
+
+
+def test_the_description_holds_every_type_that_it_names(site):
+    described = site.http.get("/openapi.json")
+    named = set(re.findall(r'"(#/[^"]+)"', described.text))
+    assert named == {f"#/components/schemas/{name}" for name in described.json()["components"]["schemas"]}
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "value", "status", "cause"),
+    [
+        ("post", "/api/runs", 1, 202, ""),
+        ("post", "/api/runs?wait=60", 1, 200, "succeeded"),
+        ("post", "/api/runs?wait=soon", 1, 422, "'wait': Input should be a valid number"),
+        ("post", "/api/runs", "{{input.\\ud800}}", 422, "missing input"),
+        ("get", "/api/agents?sotr=name", 1, 422, "'sotr' is unknown"),
+    ],
+)
+def test_an_answer_is_as_the_description_says(site, method, path, value, status, cause):
+    response = site.http.request(method, path, json={"workflow": {"tasks": [task("a", "data.value", value=value)]}})
+    assert response.status_code == status and cause in response.text
+    described = site.http.get("/openapi.json").json()
+    answers = described["paths"][path.partition("?")[0]][method]["responses"]
+    schema = answers["default" if status >= 400 else str(status)]["content"]["application/json"]["schema"]
+    jsonschema.validate(response.json(), schema | {"components": described["components"]})

@@ -25,8 +25,7 @@ async function request(method, path, body, { query = {}, signal } = {}) {
   }
   const data = text && response.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : null;
   if (response.ok) return data;
-  const detail = Array.isArray(data?.detail) ? data.detail.map((each) => each.msg).join(" ") : data?.detail;
-  throw reported(new ApiError(response.status, detail ?? `The daemon answered ${response.status}.`, data?.faults));
+  throw reported(new ApiError(response.status, data?.detail ?? `The daemon answered ${response.status}.`, data?.faults));
 }
 
 function reported(error) {
