@@ -48,7 +48,7 @@ def replay(
     save: Annotated[str | None, typer.Option(metavar="TURN", help="Write this turn, or 'last', as a test.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Run recorded turns through a role as its file is now, and show what differs. Carries nothing out."""
+    """Show what an edited role would do with recorded turns. Carries nothing out."""
     from runtime.cli.replay import replay_turns
 
     replay_turns(Home.current(), role.removeprefix("/").lower(), last, save, live=live, as_json=as_json)

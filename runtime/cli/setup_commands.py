@@ -47,7 +47,7 @@ def connect(
     remove: Annotated[bool, typer.Option("--remove", help="Forget the connection.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Connect an account with mail, Google Sheets, HubSpot or another service. It is tried before it is saved."""
+    """Connect an account, such as mail, Sheets or HubSpot. It is tried before it is saved."""
     from runtime.cli import connections
 
     if not name and (remove or given):

@@ -2,6 +2,7 @@ import json
 import re
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -176,6 +177,10 @@ def test_a_wrong_setting_is_named(new_site, toml, env, cause):
     site.home.settings.write_text(toml)
     done = site.cli("up")
     assert done.returncode == 1 and cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_version_is_the_packages(site):
+    assert site.cli("--version").stdout == f"intentd {version('intentd')}\n"
 
 
 def test_client_commands_import_nothing_heavy():
