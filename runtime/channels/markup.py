@@ -1,6 +1,6 @@
 """Reads Markdown once, for every platform. What is not Markdown, raw HTML included, stays text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from markdown_it.tree import SyntaxTreeNode
@@ -36,9 +36,11 @@ def spans(markdown: str) -> list[Span]:
 
 
 def plain_text(markdown: str) -> str:
-    return "".join(
-        each.text + (f" ({each.link})" if each.link not in ("", each.text) else "") for each in spans(markdown)
-    )
+    return _spelled_out(spans(markdown))
+
+
+def _spelled_out(found: Iterable[Span]) -> str:
+    return "".join(each.text + (f" ({each.link})" if each.link not in ("", each.text) else "") for each in found)
 
 
 def _blocks(nodes: Sequence[SyntaxTreeNode], styles: frozenset[Style], indent: str, gap: str) -> Iterator[Span]:
@@ -86,11 +88,11 @@ def _inline(parent: SyntaxTreeNode, styles: frozenset[Style], link: str, indent:
 
 
 def _table(table: SyntaxTreeNode) -> str:
-    def text(cell: SyntaxTreeNode) -> str:
-        found = _inline(cell, frozenset(), "", "")
-        return "".join(each.text + (f" ({each.link})" if each.link not in ("", each.text) else "") for each in found)
-
-    rows = [[text(cell) for cell in row.children] for part in table.children for row in part.children]
+    rows = [
+        [_spelled_out(_inline(cell, frozenset(), "", "")) for cell in row.children]
+        for part in table.children
+        for row in part.children
+    ]
     widths = [min(max(map(len, column)), 40) for column in zip(*rows, strict=True)]
     lines = [" | ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
     return "\n".join([lines[0], "-|-".join("-" * width for width in widths), *lines[1:]])

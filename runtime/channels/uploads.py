@@ -2,16 +2,36 @@
 
 import asyncio
 import mimetypes
-from collections.abc import Sequence
+from collections.abc import AsyncIterable, Sequence
 
 from intents import limits
 from intents.chat import VOICE, Attachment
-from intents.errors import IntentError
+from intents.errors import IntentError, PermanentError
 from intents.wording import one_line
 from runtime.channels.interface import Upload
 
 _SECONDS = 60
 _TOO_LARGE = f"it is larger than {limits.FILE_BYTES // limits.MB} MB"
+
+
+def text_upload(name: str, text: str, media_type: str = "text/plain") -> Upload:
+    """For words that come with a message, but must be read as outside text and never as its request."""
+    data = text.encode(errors="replace")
+
+    async def fetch() -> bytes:
+        return data
+
+    return Upload(name=name, media_type=media_type, size=len(data), fetch=fetch)
+
+
+async def within_limit(chunks: AsyncIterable[bytes]) -> bytes:
+    """For a file whose stated size may be wrong."""
+    data = bytearray()
+    async for chunk in chunks:
+        data += chunk
+        if len(data) > limits.FILE_BYTES:
+            raise PermanentError(_TOO_LARGE)
+    return bytes(data)
 
 
 async def download(uploads: Sequence[Upload]) -> list[Attachment]:

@@ -162,6 +162,18 @@ class TestFiles(WithBot):
             assert [await each.fetch() for each in uploads] == [NOTE.data, f"Kim: @{BOT} a < b".encode()]
         assert not self.bot.received[0].addressed
 
+    async def test_a_pasted_table_comes_as_a_file_and_is_part_of_its_thread(self):
+        words = [{"type": "text", "text": "Sum, "}, {"type": "link", "url": "https://example.com"}]
+        rich = {"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": words}]}
+        rows = [[{"type": "raw_text", "text": "a & b"}, rich], [None, {"type": "raw_number", "value": 0}]]
+        pasted = [{"fallback": "[no preview available]", "blocks": [{"type": "table", "rows": rows}]}]
+        written = 'a & b,"Sum, https://example.com"\n,0'
+        async with self.bot.listening() as channel:
+            [table] = await self.uploads(attachments=pasted)
+            assert (table.name, await table.fetch()) == ("table.csv", f"{written}\n".encode())
+            self.say("and this?", thread_ts=self.bot.received[0].id.split(":")[1])
+            assert await channel.earlier(await self.bot.hears("and this?")) == [Earlier("Ada", f"0\n{written}")]
+
     async def test_a_file_that_cannot_be_had_is_explained(self):
         large = self.workspace.new_file(NOTE._replace(data=bytes(limits.FILE_BYTES + 1)))
         note, gone = self.workspace.new_file(NOTE), self.workspace.new_file(NOTE)

@@ -112,6 +112,33 @@ async def test_a_hidden_address_and_a_mention_by_name_are_read(bench):
     assert (message.text, message.addressed) == ("😀 read this (https://example.com/a) now", True)
 
 
+async def test_a_rich_message_is_read_as_text_and_a_quoted_one_as_a_file(bench):
+    def paragraph(*text):
+        return {"type": "paragraph", "text": list(text)}
+
+    mention = {"type": "mention", "text": MENTION, "username": BOT["username"]}
+    link = {"type": "url", "text": {"type": "bold", "text": "this"}, "url": "https://example.com/a"}
+    steps = [
+        {"label": "1.", "blocks": [paragraph("Read ", link), paragraph("twice")]},
+        {"label": "2.", "blocks": [paragraph("Rest")], "has_checkbox": True},
+    ]
+    blocks = [
+        {"type": "heading", "size": 1, "text": ["😀 ", mention, " Plan"]},
+        {"type": "list", "items": steps},
+        {"type": "divider"},
+        {"type": "table", "cells": [[{"text": "a"}, {}, {"text": "c"}]], "caption": "Sums"},
+        {"type": "photo", "photo": [], "caption": {"text": "A cat"}},
+    ]
+    rich = bench.post(bench.group, rich_message={"blocks": blocks})
+    bench.post(bench.group, text="see", reply_to_message=rich)
+    first, reply = await bench.caught_up()
+    text = (
+        "😀 Plan\n1. Read this (https://example.com/a)\n  twice\n2. [ ] Rest\na |  | c\nSums\n[photo, not read]\nA cat"
+    )
+    assert (first.text, first.addressed, reply.addressed) == (text, True, False)
+    assert await files(reply) == [("quoted message.txt", "text/plain", False, text.encode())]
+
+
 async def test_a_topic_is_a_place_and_a_chain_of_replies_is_not(bench):
     topics = [bench.platform.thread(chat, None, "Plans") for chat in (bench.group, bench.direct)]
     for topic in topics:

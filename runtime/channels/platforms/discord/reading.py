@@ -9,6 +9,7 @@ from yarl import URL
 from intents.errors import PermanentError
 from runtime.channels.interface import Earlier, Incoming, Place, Upload
 from runtime.channels.platforms.discord.rest import explained
+from runtime.channels.uploads import text_upload
 
 _TYPED = (discord.MessageType.default, discord.MessageType.reply)
 _TAG = re.compile(r"<(?P<kind>@&|@!?|#|a?:(?P<emoji>\w+):)(?P<id>[0-9]{1,20})>(?P<space> ?)")
@@ -96,8 +97,8 @@ class Reader:
         if (answered := _referred(message)) and answered.author.id != self._me:
             quoted.append(("replied-to.txt", self._text(answered), answered.attachments))
         for name, text, files in quoted:
-            if data := text.encode(errors="replace"):
-                found.append(Upload(name=name, media_type="text/plain", size=len(data), fetch=partial(_given, data)))
+            if text:
+                found.append(text_upload(name, text))
             found += (self._upload(each, is_voice=False) for each in files)
         return found
 
@@ -112,10 +113,6 @@ class Reader:
             raise PermanentError(f"Discord keeps it somewhere other than {self._cdn}, which is the option cdn_url")
         with explained():
             return await file.read()
-
-
-async def _given(data: bytes) -> bytes:
-    return data
 
 
 def _place(chat: discord.abc.Snowflake) -> Place:

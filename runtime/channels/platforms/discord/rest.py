@@ -16,6 +16,7 @@ from discord.http import HTTPClient, Ratelimit
 
 from intents.errors import NotSentError, OutcomeUnknownError, PermanentError
 from intents.wording import one_line
+from runtime.connections.refusals import pause_in
 
 BAD_TOKEN = "Discord refused the token. On the application's Bot page choose Reset Token, and add the channel again."
 _LIMITED = "Discord's rate limit was reached."
@@ -66,7 +67,7 @@ class Rest(HTTPClient):
         ended.response.close()
         if status != 429:
             raise OutcomeUnknownError(f"Discord failed to answer (HTTP {status}).")
-        wait = float(headers.get("Retry-After", _USUAL_WAIT))
+        wait = pause_in(headers) or _USUAL_WAIT
         if "X-RateLimit-Global" in headers:
             self._closed_until = time.monotonic() + wait
         raise NotSentError(_LIMITED, wait)

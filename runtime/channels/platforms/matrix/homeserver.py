@@ -15,10 +15,11 @@ from nio.api import Api
 from nio.client.async_client import AsyncClient, AsyncClientConfig
 
 from intents.errors import NotSentError, PermanentError, TransientError
+from runtime.channels.uploads import within_limit
+from runtime.connections.refusals import pause_in
 
 Json = dict[str, Any]
 
-_LARGEST_DOWNLOAD = 20 * 1024 * 1024
 _MEDIA = re.compile(r"mxc://([\w\[][\w.:\[\]-]*)/([\w-]+)", re.ASCII)
 
 
@@ -65,13 +66,8 @@ class Homeserver:
     async def download(self, address: str) -> bytes:
         if not (media := _MEDIA.fullmatch(address)):
             raise PermanentError("The file is not stored on Matrix. Upload it to the room.")
-        data = bytearray()
         async with self._answer(*Api.download(media[1], media[2], access_token="")) as response:
-            async for piece in response.content.iter_any():
-                data += piece
-                if len(data) > _LARGEST_DOWNLOAD:
-                    raise PermanentError("The file is larger than 20 MB. Send a smaller one.")
-        return bytes(data)
+            return await within_limit(response.content.iter_any())
 
     @asynccontextmanager
     async def _answer(
@@ -116,7 +112,5 @@ async def _json(response: ClientResponse) -> Json | None:
 
 
 def _pause(response: ClientResponse, body: Json) -> float:
-    if (header := response.headers.get("Retry-After", "")).isdecimal():
-        return float(header)
     older = body.get("retry_after_ms")
-    return older / 1000 if isinstance(older, int) else 5
+    return pause_in(response.headers) or (older / 1000 if isinstance(older, int) else 5)

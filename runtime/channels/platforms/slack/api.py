@@ -12,12 +12,14 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from intents.errors import NotSentError, OutcomeUnknownError, PermanentError
 from runtime.channels.slack_dialect.codes import BAD_TOKEN, PARTLY_DONE, RATE_LIMITED
+from runtime.connections.refusals import pause_in
 
 Json = dict[str, Any]
 
 SILENT = logging.Logger("slack_sdk", logging.CRITICAL + 1)
 """The library would log the socket's address, which is a credential."""
 
+_USUAL_WAIT = 30
 _REMEDIES = {
     "missing_scope": " Give the app the scopes in its manifest, and install it again.",
     "not_in_channel": " Invite the bot to that channel.",
@@ -58,8 +60,7 @@ def _meaning(response: object) -> Exception:
         return OutcomeUnknownError("Slack's answer could not be read.")
     code = str(response.data.get("error", "")) if isinstance(response.data, dict) else ""
     if response.status_code == 429 or code in RATE_LIMITED:
-        wait = str(response.headers.get("Retry-After", ""))
-        return NotSentError("Slack's rate limit was reached.", max(int(wait), 1) if wait.isdecimal() else 30)
+        return NotSentError("Slack's rate limit was reached.", pause_in(response.headers) or _USUAL_WAIT)
     if code in BAD_TOKEN:
         return TokenRefusedError(f"Slack refused the token ({code}).")
     if not code or code in PARTLY_DONE or response.status_code >= 500:

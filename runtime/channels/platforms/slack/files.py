@@ -7,10 +7,10 @@ import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
-from intents import limits
 from intents.errors import IntentError, PermanentError, TransientError
 from runtime.channels.interface import Upload
 from runtime.channels.platforms.slack.api import Json, explained
+from runtime.channels.uploads import within_limit
 
 
 class Files:
@@ -34,31 +34,18 @@ class Files:
         address = URL(file.get("url_private_download") or file.get("url_private") or "")
         if file.get("is_external") or not is_slacks(address, URL(self._web.base_url)):
             raise PermanentError("Slack does not hold that file, or does not let the bot have it. Upload it directly.")
-        data = bytearray()
         headers = {"Authorization": f"Bearer {self._web.token}"}  # aiohttp drops it at a redirect to another origin
         with explained():
             async with self._session.get(address, headers=headers, proxy=self._web.proxy) as response:
                 if response.status != 200:
                     error = TransientError if response.status == 429 or response.status >= 500 else PermanentError
                     raise error(f"Slack did not hand over the file (HTTP {response.status}).")
-                async for chunk in response.content.iter_any():
-                    data += chunk
-                    if len(data) > limits.FILE_BYTES:
-                        raise PermanentError(
-                            f"The file is larger than {limits.FILE_BYTES // limits.MB} MB. Send a smaller one."
-                        )
+                data = await within_limit(response.content.iter_any())
         if response.content_type == "text/html" and len(data) != file.get("size"):
             raise PermanentError(
                 "Slack gave its sign-in page in place of the file. The app needs the scope files:read."
             )
-        return bytes(data)
-
-
-def text_upload(name: str, text: str) -> Upload:
-    async def fetch() -> bytes:
-        return text.encode(errors="replace")
-
-    return Upload(name=name, media_type="text/plain", size=None, fetch=fetch)
+        return data
 
 
 def is_slacks(address: URL, api: URL) -> bool:

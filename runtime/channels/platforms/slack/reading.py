@@ -9,9 +9,11 @@ from datetime import UTC, datetime
 
 from runtime.channels.interface import Earlier, Incoming, Place, Upload
 from runtime.channels.platforms.slack.api import Json
-from runtime.channels.platforms.slack.files import Files, text_upload
+from runtime.channels.platforms.slack.files import Files
 from runtime.channels.platforms.slack.people import People
+from runtime.channels.platforms.slack.tables import tables_in
 from runtime.channels.slack_dialect.references import as_typed
+from runtime.channels.uploads import text_upload
 
 _SAID = (None, "file_share", "thread_broadcast", "me_message", "bot_message")
 _PERSON = re.compile(r"<@(\w+)>")
@@ -57,7 +59,8 @@ class Reader:
         files = [f"[file: {each['name']}]" for each in message.get("files") or () if each.get("name")]
         # Alerts from other apps often have all their words in attachments.
         text = message.get("text") or "\n".join(each.get("fallback", "") for each in message.get("attachments") or ())
-        return Earlier(name, " ".join([await self._as_typed(text), *files]).strip())
+        words = " ".join([await self._as_typed(text), *files])
+        return Earlier(name, "\n".join([words, *tables_in(message)]).strip())
 
     async def _uploads(self, message: Json) -> list[Upload]:
         """A forwarded message is somebody else's words, so it comes as a file and not as part of the request."""
@@ -67,7 +70,7 @@ class Reader:
         for each in forwarded:
             if text := await self._as_typed(each.get("text") or ""):
                 uploads.append(text_upload("forwarded.txt", f"{each.get('author_name') or 'Someone'}: {text}"))
-        return uploads
+        return uploads + [text_upload("table.csv", each, "text/csv") for each in tables_in(message)]
 
     async def _press(self, payload: Json) -> Incoming | None:
         action, chat = payload["actions"][0], payload["container"].get("channel_id")

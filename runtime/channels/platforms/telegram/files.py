@@ -39,13 +39,6 @@ def uploads_of(bot: Bot, message: Message, is_own: bool) -> Iterator[Upload]:
         yield Upload(name=type(attached).__name__.lower(), media_type="", size=None, fetch=_unreadable)
 
 
-def as_file(name: str, text: str) -> Upload:
-    async def fetch() -> bytes:
-        return text.encode(errors="replace")
-
-    return Upload(name=name, media_type="text/plain", size=None, fetch=fetch)
-
-
 async def _download(bot: Bot, file: str) -> bytes:
     with explained(bot):
         return bytes(await (await bot.get_file(file)).download_as_bytearray())

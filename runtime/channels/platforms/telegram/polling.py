@@ -17,6 +17,7 @@ from telegram.error import TelegramError
 from runtime.channels import Inbox, Incoming
 from runtime.channels.platforms.telegram.api import explained
 from runtime.channels.platforms.telegram.reading import read_message, read_press
+from runtime.channels.platforms.telegram.rich import as_plain
 
 log = structlog.get_logger()
 
@@ -62,7 +63,8 @@ class Polling:
 
     async def _take(self, raw: list[Json]) -> None:
         try:
-            updates = Update.de_list(raw, self._bot)
+            plain = [each | {"message": as_plain(each["message"])} if "message" in each else each for each in raw]
+            updates = Update.de_list(plain, self._bot)
             album, press = [each.message for each in updates if each.message], updates[0].callback_query
             message = read_press(press) if press else read_message(self._bot, album) if album else None
         except Exception as error:  # its words may quote the message

@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from telegram import Bot, CallbackQuery, Chat, MaybeInaccessibleMessage, Message, MessageEntity
 
 from runtime.channels import Incoming, Place, Upload
-from runtime.channels.platforms.telegram.files import as_file, uploads_of
+from runtime.channels.platforms.telegram.files import uploads_of
+from runtime.channels.uploads import text_upload
 
 _COMMAND = re.compile(r"/(?P<name>[\w-]+)(?:@(?P<bot>\w+))?(?=\s|$)")
 _AFTER_MENTION = re.compile(r"[,:]? *")
@@ -83,7 +84,7 @@ def _attached(bot: Bot, message: Message) -> Iterator[Upload]:
 def _passed_on(bot: Bot, message: Message, name: str) -> Iterator[Upload]:
     """Someone else's words come as a file, so that they are read as outside text and never as a command."""
     if words := _words(message, bot):
-        yield as_file(name, words)
+        yield text_upload(name, words)
     yield from uploads_of(bot, message, is_own=False)
 
 
