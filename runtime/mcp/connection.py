@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -19,6 +20,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, SessionNotFou
 
 from intents import limits
 from intents.errors import NotSentError, TransientError
+from runtime.connections.refusals import pause_in
 from runtime.mcp import leash
 from runtime.settings import McpServer
 from workers.supervision import in_background
@@ -27,6 +29,8 @@ MOST_TOOLS = 1000
 
 _WORDS_KEPT = 8192
 _NEVER_CONNECTED = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
+_answers: ContextVar[list[httpx2.Response]] = ContextVar("answers")
+"""Those to the call in hand. The library keeps their status to itself, but sends in its caller's context."""
 
 
 class Connection:
@@ -71,6 +75,8 @@ class Connection:
         """Raises NotSentError if the server surely has not acted, and ConnectionError if nobody can tell."""
         if self.ended:
             raise NotSentError("the connection has closed")
+        answers: list[httpx2.Response] = []
+        listening = _answers.set(answers)
         try:
             result = await self._client.call_tool(tool, arguments)
         except SessionNotFoundError:
@@ -81,7 +87,9 @@ class Connection:
                 raise NotSentError("it cannot be reached") from None
             raise ConnectionError(error.message) from None
         except MCPError as error:
-            return {"isError": True, "content": [{"text": error.message}]}
+            return _refused(error.message, answers[-1] if answers else None)
+        finally:
+            _answers.reset(listening)
         return result.model_dump(mode="json", by_alias=True, exclude_none=True)
 
     async def _notice(self, message: object) -> None:
@@ -108,7 +116,8 @@ class Connection:
     async def _over_http(self) -> AsyncIterator[Any]:
         async def note_refusal(response: httpx2.Response) -> None:
             if response.request.method == "POST":
-                self.last_words = f"HTTP {response.status_code} {response.reason_phrase}" if response.is_error else ""
+                self.last_words = _status(response) if response.is_error else ""
+                _answers.get([]).append(response)
 
         http = await asyncio.to_thread(  # it loads the certificates
             httpx2.AsyncClient,
@@ -170,3 +179,18 @@ class Connection:
                 take()
                 loop.remove_reader(reading)
                 os.close(reading)
+
+
+def _status(answer: httpx2.Response) -> str:
+    return f"HTTP {answer.status_code} {answer.reason_phrase}"
+
+
+def _refused(words: str, answer: httpx2.Response | None) -> dict[str, Any]:
+    """The failed result, unless the status says that the fault may pass, or that the tool may have run."""
+    if answer is not None and answer.is_error:
+        if answer.status_code in (408, 429):
+            raise NotSentError(f"it answered {_status(answer)}", pause_in(answer.headers) or 1)
+        words = f"{_status(answer)}: {words}"
+        if answer.is_server_error:
+            raise ConnectionError(words)
+    return {"isError": True, "content": [{"text": words}]}

@@ -15,7 +15,7 @@ import structlog
 
 from intents.errors import NotSentError, OutcomeUnknownError
 from intents.performer import Effect
-from intents.wording import count
+from intents.wording import count, one_line
 from runtime.home import Home
 from runtime.mcp.tools import Json, offer_of
 from runtime.settings import McpServer
@@ -60,7 +60,8 @@ class Server:
         try:
             return await self._call_once(tool, arguments)
         except (NotSentError, OutcomeUnknownError) as error:
-            if self.trouble and not self._ready.is_set() and isinstance(error, NotSentError):
+            is_down = self.trouble and not self._ready.is_set()
+            if isinstance(error, NotSentError) and (is_down or error.retry_after):
                 raise
             if effect == "write" and isinstance(error, OutcomeUnknownError):
                 raise
@@ -74,12 +75,15 @@ class Server:
         try:
             result = await self._connection.call(tool, arguments)
         except NotSentError as error:
+            if error.retry_after:
+                raise NotSentError(f"The MCP server '{self.name}' is busy: {error}.", error.retry_after) from None
             self._check_first()
             raise NotSentError(f"Nothing was sent to the MCP server '{self.name}': {error}.") from None
-        except ConnectionError:
+        except ConnectionError as error:
             self._check_first()
+            cause = one_line(self._without_secrets(str(error)), 300)
             raise OutcomeUnknownError(
-                f"The MCP server '{self.name}' went away during {tool}, which may or may not have happened."
+                f"The MCP server '{self.name}' went away during {tool} ({cause}), which may or may not have happened."
             ) from None
         finally:
             self._calls -= 1

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 import signal
@@ -202,6 +203,18 @@ async def test_over_http_a_write_is_sent_again_only_if_it_surely_did_not_arrive(
         with pytest.raises(NotSentError):
             await server.call("store", {"text": "to nobody"}, "write")
     assert [each["tool"] for each in noted(tmp_path, "tool")] == ["store", "store", "die", "store"]
+
+
+async def test_an_http_status_tells_whether_a_call_may_have_run(port, tmp_path):
+    server = over_http(port, tmp_path)
+    with listening(SMALL, port, tmp_path):
+        async with servers.running([server]):
+            calls = [server.call("store", {"status": status}, "write") for status in (429, 504, 403)]
+            busy, timed_out, forbidden = await asyncio.gather(*calls, return_exceptions=True)
+    assert (type(busy), busy.retry_after) == (NotSentError, 7)
+    assert type(timed_out) is servers.OutcomeUnknownError and "HTTP 504" in str(timed_out)
+    assert forbidden["isError"] and "HTTP 403" in forbidden["content"][0]["text"]
+    assert len(noted(tmp_path, "refused")) == 3
 
 
 async def test_a_refused_token_and_a_missing_program_are_named(port, tmp_path):

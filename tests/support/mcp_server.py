@@ -72,11 +72,15 @@ class Handler(BaseHTTPRequestHandler):
             status = 401
         elif self.headers.get("Mcp-Session-Id", session) != session:
             status = 404
+        elif refusal := request.get("params", {}).get("arguments", {}).get("status"):  # as a gateway would
+            note(refused=(status := refusal))
         elif "id" in request:
             status, body = 200, json.dumps(answer(request, lambda message: None)).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Mcp-Session-Id", session)
+        if status == 429:
+            self.send_header("Retry-After", "7")
         self.end_headers()
         self.wfile.write(body)
 
