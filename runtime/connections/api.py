@@ -7,7 +7,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -28,6 +28,13 @@ class RefusedError(PermanentError):
         super().__init__(f"{answer.source} refused it ({self.status}): {self.reason}.")
 
 
+class Media(NamedTuple):
+    """A body that is not JSON."""
+
+    media_type: str
+    data: bytes
+
+
 @dataclass(frozen=True)
 class Api:
     connection: Connection[Any]
@@ -46,7 +53,11 @@ class Api:
         writes: bool = False,
     ) -> Shape:
         url, token = f"{self.url.rstrip('/')}/{path}", await bearer(self.connection)
-        request = httpx2.Request(method, url, params=query, json=body)
+        if isinstance(body, Media):
+            headers = {"Content-Type": body.media_type}
+            request = httpx2.Request(method, url, params=query, headers=headers, content=body.data)
+        else:
+            request = httpx2.Request(method, url, params=query, json=body)
         answer = await self._send(request, token, writes)
         if answer.status == 401 and self.connection.service.renew:
             answer = await self._send(request, await bearer(self.connection, refused=token), writes)

@@ -96,6 +96,8 @@ def test_a_sheet_that_cannot_be_opened_says_why(site, google, user):
     assert "no such sheet" in read(site, user, ID)["error"]
     assert "paste its address" in read(site, user, "my expenses")["error"]
     assert "Share the sheet" in read(site, user, google.new_sheet(accounts={"another"}).url)["error"]
+    sheet.is_excel = True
+    assert "Save as Google Sheets" in read(site, user, sheet.url)["error"]
 
 
 def test_rows_go_under_their_columns_at_the_very_end_and_text_stays_text(site, google, user):

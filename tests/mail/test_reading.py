@@ -1,12 +1,18 @@
 """Gmail and IMAP give the same answers."""
 
+import imaplib
 from base64 import b64encode
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from runtime.connectors.mail import imap
 from runtime.connectors.mail.handles import handle_in
+from runtime.connectors.mail.imap_session import Session
+from runtime.connectors.mail.narrowing import Narrowing
+from runtime.connectors.mail.servers import Server
 from tests.mail.conftest import Person
+from tests.support.google_server import GoogleError
 from tests.support.mail_servers import letter
 from tests.support.pdfs import text_pdf
 from tests.support.site import task
@@ -247,3 +253,28 @@ def test_an_attached_pdf_leads_on_to_its_text(ann):
         conversation=ann.user,
     )
     assert "42.50 EUR" in view["tasks"]["text"]["output"]["text"]
+
+
+def test_a_passing_fault_does_not_start_a_gmail_search_again(on_gmail, gmail):
+    on_gmail.receives(letter("One"), folder="Kept")
+    gmail.failures[on_gmail.address] += [None, GoogleError(503, "The service is currently unavailable.")]
+    assert on_gmail.subjects(folder="Kept") == ["One"]
+    assert [each.name for each in gmail.requests[on_gmail.address]].count("labels") == 1
+
+
+@pytest.mark.slow
+async def test_a_folder_whose_numbers_overflow_one_line_is_searched_in_stretches(dovecot, monkeypatch):
+    dovecot.add("many@example.com", *(letter("rare" if number == 2 else "usual") for number in range(1, 101)))
+    session = Session(Server("127.0.0.1", dovecot.port, "none"))
+    with dovecot.client("many@example.com") as session.client:
+        session.client.capabilities()  # their line is long, and is asked for only once
+        monkeypatch.setattr(imaplib, "_MAXLINE", 200)
+        monkeypatch.setattr(imap, "_SEARCHED_AT_ONCE", 30)
+        mailbox = imap.ImapMailbox(session)
+
+        async def numbers(most, **narrowing):
+            return [int(key.split("/")[2]) for key in await mailbox.keys("inbox", Narrowing(**narrowing), most)]
+
+        assert await numbers(1000) == list(range(100, 0, -1))
+        assert await numbers(35) == list(range(100, 65, -1))
+        assert await numbers(5, any_of=((("subject", "rare"),),)) == [2]

@@ -3,6 +3,7 @@ from uuid import uuid4
 import pytest
 
 from tests.support.google_server import GoogleError
+from tests.support.mail_servers import letter
 from tests.support.site import task
 
 TABLE = (
@@ -35,6 +36,19 @@ def test_no_value_adds_a_header(ann, text):
     assert recipients == ["bo@example.org"] and not any("Bcc" in part for part in mail.walk())
     assert mail["Subject"] == " ".join(text.split())
     assert [each.get_payload(decode=True) for each in mail.iter_attachments()] == [b"a,b"]
+
+
+def test_a_mail_of_some_megabytes_goes_out(ann):
+    ann.receives(letter("Scan", files=[("scan.bin", "application/octet-stream", data := bytes(range(256)) * 8000)]))
+    view = ann.site.run(
+        task("found", "mail.search"),
+        task("file", "mail.attachment", attachment="{{found.mails.0.attachments.0.attachment}}"),
+        task("a", "mail.send", **hello(attachments=["{{file}}"])),
+        user=ann.user,
+        conversation=uuid4().hex,
+    )
+    assert view["status"] == "succeeded", view
+    assert [each.get_content() for each in ann.sent[0][1].iter_attachments()] == [data]
 
 
 def test_a_bad_recipient_from_a_table_stops_the_mail(on_gmail):

@@ -32,7 +32,7 @@ class GmailServer(GoogleServer):
         self.page_size = 500
         """Gmail may give fewer than were asked for."""
         self.failures = defaultdict(list)
-        """By account, the GoogleErrors for its next requests."""
+        """By account, the GoogleErrors for its next requests. None lets one pass."""
 
     @property
     def as_services(self):
@@ -59,14 +59,15 @@ class GmailServer(GoogleServer):
         app.router.add_get(f"{mine}/labels", self._labels)
         app.router.add_get(f"{mine}/messages", self._list)
         app.router.add_post(f"{mine}/messages/send", self._send)
+        app.router.add_post(f"/upload{mine}/messages/send", self._upload)
         app.router.add_get(f"{mine}/messages/{{id}}", self._get)
         app.router.add_get(f"{mine}/messages/{{id}}/attachments/{{attachment}}", self._attachment)
 
     def _caller(self, request, scope="gmail.readonly"):
         account = self.account_of(request, scope)
         self.requests[account].append(request.rel_url)
-        if self.failures[account]:
-            raise self.failures[account].pop(0)
+        if self.failures[account] and (failure := self.failures[account].pop(0)):
+            raise failure
         return account
 
     def _label_ids(self, account):
@@ -118,8 +119,17 @@ class GmailServer(GoogleServer):
         return web.json_response({"size": len(data := _data(part)), "data": _encoded(data)})
 
     async def _send(self, request):
-        account = self._caller(request, "gmail.send")
-        mail = message_from_bytes(urlsafe_b64decode((await request.json())["raw"]), policy=policy.default)
+        if len(await request.read()) > 2**20:  # the lowest of the limits that its users report
+            raise GoogleError(400, "Request payload size exceeds the limit: 1048576 bytes.")
+        return self._take(request, urlsafe_b64decode((await request.json())["raw"]))
+
+    async def _upload(self, request):
+        if request.query.get("uploadType") != "media" or not request.content_type.startswith("message/"):
+            raise GoogleError(400, "The stand-in takes only a simple upload of a message.")
+        return self._take(request, await request.read())
+
+    def _take(self, request, raw):
+        account, mail = self._caller(request, "gmail.send"), message_from_bytes(raw, policy=policy.default)
         headers = [value for name in ("To", "Cc", "Bcc") for value in mail.get_all(name, ())]
         if not (recipients := [address for _, address in getaddresses(headers)]):
             raise GoogleError(400, "Recipient address required")

@@ -19,6 +19,7 @@ class Sheet:
     accounts: set | None
     """Who may open it; None is anyone."""
     spare_rows: int = 100
+    is_excel: bool = False
 
     @property
     def url(self):
@@ -72,6 +73,8 @@ class SheetsServer(GoogleServer):
             raise GoogleError(404, "Requested entity was not found.")
         if sheet.accounts is not None and account not in sheet.accounts:
             raise GoogleError(403, "The caller does not have permission")
+        if sheet.is_excel:
+            raise GoogleError(400, "This operation is not supported for this document")
         return sheet
 
     def _range(self, request):

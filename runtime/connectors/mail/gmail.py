@@ -2,17 +2,18 @@
 
 import asyncio
 import re
-from base64 import urlsafe_b64encode
 from collections.abc import AsyncGenerator
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from intents.errors import NotSentError, PermanentError
 from intents.wording import one_line, suggest
-from runtime.connections.api import Api, RefusedError
+from runtime.connections.api import Api, Media, RefusedError
 from runtime.connections.connection import Connection
 from runtime.connections.pacing import Rate, pace
+from runtime.connections.patience import patiently
 from runtime.connectors.mail.composing import Letter
 from runtime.connectors.mail.gmail_answers import Body, Labels, Message, Named, Page, Profile
 from runtime.connectors.mail.mailbox import HEADERS, GoneError, Heading, TooLargeError
@@ -43,11 +44,14 @@ class Gmail:
         self._last: Message | None = None
 
     async def address(self) -> str:
-        return (await self._call("profile", Profile)).email_address
+        return (await self._get("profile", Profile)).email_address
 
     async def send(self, letter: Letter) -> None:
-        raw = (await asyncio.to_thread(urlsafe_b64encode, letter.data)).decode()
-        await self._call("messages/send", Named, _SENDING_SLOTS, body={"raw": raw})
+        """As an upload, since the ordinary address refuses a mail of a few MB."""
+        url = urlsplit(self._api.url)
+        uploads = replace(self._api, url=url._replace(path=f"/upload{url.path}").geturl())
+        mail = Media("message/rfc822", letter.data)
+        await self._call(uploads, "messages/send", Named, _SENDING_SLOTS, {"uploadType": "media"}, mail)
 
     async def keys(self, folder: str, narrowing: Narrowing, most: int) -> list[str]:
         query: dict[str, Any] = {"q": search_text(narrowing), "maxResults": min(most, _PAGE)}
@@ -55,7 +59,7 @@ class Gmail:
             query |= {"labelIds": label, "includeSpamTrash": label in ("SPAM", "TRASH")}
         found: dict[str, None] = {}
         while True:
-            page = await self._call("messages", Page, query=query)
+            page = await self._get("messages", Page, query=query)
             found |= dict.fromkeys(each.id for each in page.messages)  # new mail shifts the pages
             if len(found) >= most or page.next_page_token in ("", query.get("pageToken")):
                 return list(found)[:most]
@@ -78,7 +82,7 @@ class Gmail:
         if body.size > _MOST_PART_BYTES:
             raise TooLargeError(part, _MOST_PART_BYTES)
         if body.attachment_id:
-            body = await self._call(f"messages/{key}/attachments/{quote(body.attachment_id, safe='')}", Body)
+            body = await self._get(f"messages/{key}/attachments/{quote(body.attachment_id, safe='')}", Body)
         return await asyncio.to_thread(body.decoded)
 
     async def _whole(self, key: str) -> Message:
@@ -92,7 +96,7 @@ class Gmail:
             raise GoneError
         slots, query = (_WHOLE_MAIL_SLOTS, {}) if form == "full" else (1, {"metadataHeaders": HEADERS})
         try:
-            return await self._call(f"messages/{key}", Message, slots, query={"format": form, **query})
+            return await self._get(f"messages/{key}", Message, slots, query={"format": form, **query})
         except RefusedError as error:
             raise (GoneError() if error.status == 404 else error) from None
 
@@ -100,17 +104,23 @@ class Gmail:
         folded = wanted.strip().casefold()
         if folded in (*_EVERYTHING, *_LABEL_IDS):
             return _LABEL_IDS.get(folded, "")
-        labels = (await self._call("labels", Labels)).labels
+        labels = (await self._get("labels", Labels)).labels
         if found := [each.id for each in labels if each.name.casefold() == folded]:
             return found[0]
         raise PermanentError(f"Gmail has no label '{one_line(wanted)}'.{suggest(wanted, [x.name for x in labels])}")
 
-    async def _call(self, path: str, shape: type[Shape], slots: int = 1, query: Any = None, body: Any = None) -> Shape:
+    async def _get(self, path: str, shape: type[Shape], slots: int = 1, query: Any = None) -> Shape:
+        """A search is hundreds of requests, and would otherwise start again when one of them fails."""
+        return await patiently(lambda: self._call(self._api, path, shape, slots, query))
+
+    async def _call(
+        self, api: Api, path: str, shape: type[Shape], slots: int, query: Any, body: Media | None = None
+    ) -> Shape:
         for _ in range(slots - 1):  # the call itself takes one
             await pace(self._connection.services.store, self._connection.record.id, _RATE, "Gmail")
         method = "POST" if body else "GET"
         try:
-            return await self._api.call(method, f"users/me/{path}", shape, query=query, body=body, writes=bool(body))
+            return await api.call(method, f"users/me/{path}", shape, query=query, body=body, writes=bool(body))
         except RefusedError as error:
             if error.status == 403 and _OVER_QUOTA.search(error.reason):
                 raise NotSentError(str(error), _RATE.seconds) from None

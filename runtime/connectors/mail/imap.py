@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -17,6 +17,8 @@ from runtime.connectors.mail.parts import Part
 
 _HEADING = ["FLAGS", "INTERNALDATE", f"BODY.PEEK[HEADER.FIELDS ({' '.join(HEADERS)})]<0.65536>"]
 _AT_ONCE = 200
+_SEARCHED_AT_ONCE = 80_000
+"""What a search finds comes as one line, and the library takes none over 1 MB."""
 _MARGIN = timedelta(days=2)
 """A server compares whole days, in a zone of its own."""
 _KEY = re.compile(r"([^\x00-\x1f]+)/(\d{1,20})/(\d{1,10})")
@@ -29,11 +31,16 @@ class ImapMailbox:
 
     def __init__(self, session: Session) -> None:
         self._do, self._client = session.do, session.client
-        self._folder, self._validity = "", ""
+        self._folder, self._validity, self._count = "", "", 0
 
     async def keys(self, folder: str, narrowing: Narrowing, most: int) -> list[str]:
         await self._open(await self._folder_called(folder))
-        found = {uid for words in narrowing.any_of or [()] for uid in await self._search(narrowing, words)}
+        found: set[int] = set()
+        for stretch in _stretches(self._count):
+            for words in narrowing.any_of or [()]:
+                found.update(await self._search(stretch, narrowing, words))
+            if len(found) >= most:
+                break
         return [f"{self._folder}/{self._validity}/{uid}" for uid in sorted(found, reverse=True)[:most]]
 
     async def headings(self, keys: list[str], all_wanted: bool) -> AsyncGenerator[Heading]:
@@ -58,8 +65,8 @@ class ImapMailbox:
         answer = await self._fetch(key, f"BODY.PEEK[{part.section}]<0.{encoded}>")
         return await asyncio.to_thread(bytes_of, section_in(answer), part.transfer_encoding)
 
-    async def _search(self, narrowing: Narrowing, words: Words) -> list[int]:
-        criteria: list[Any] = ["UNDELETED"]
+    async def _search(self, stretch: list[str], narrowing: Narrowing, words: Words) -> list[int]:
+        criteria: list[Any] = [*stretch, "UNDELETED"]
         if narrowing.is_unread is not None:
             criteria.append("UNSEEN" if narrowing.is_unread else "SEEN")
         if narrowing.since:
@@ -90,6 +97,7 @@ class ImapMailbox:
         if folder != self._folder:
             opened = await self._do(self._client.select_folder, folder, True)
             self._folder, self._validity = folder, str(opened.get(b"UIDVALIDITY", 0))
+            self._count = opened.get(b"EXISTS", 0)
 
     async def _uid(self, key: str) -> int:
         if not (found := _KEY.fullmatch(key)):
@@ -107,3 +115,12 @@ class ImapMailbox:
         if not (answer := (await self._do(self._client.fetch, [uid], [item])).get(uid)):
             raise GoneError
         return dict(answer)
+
+
+def _stretches(count: int) -> Iterator[list[str]]:
+    """Criteria that divide a large folder by position, from its newest mails to its oldest."""
+    if count <= _SEARCHED_AT_ONCE:
+        yield []
+        return
+    for last in range(count, 0, -_SEARCHED_AT_ONCE):
+        yield [f"{max(last - _SEARCHED_AT_ONCE + 1, 1)}:{'*' if last == count else last}"]

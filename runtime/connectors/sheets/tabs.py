@@ -123,6 +123,8 @@ async def spreadsheet(connection: Connection[GoogleAccount], sheet_id: str) -> _
             return None
         if "does not have permission" in error.reason:
             raise PermanentError(f"{error} Share the sheet with the Google account that is connected.") from None
+        if "not supported for this document" in error.reason:
+            raise PermanentError(f"{error} If it is an Excel file, choose File, Save as Google Sheets.") from None
         raise
 
 
