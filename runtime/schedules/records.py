@@ -83,12 +83,18 @@ def removing(found: Versioned[Stored]) -> list[Change]:
     return [*schedules_of(stored.holder).drop(stored.schedule.id, version), dequeue(stored.job)]
 
 
+def repetition(stored: Stored, readers_zone: str) -> str:
+    """How it repeats, if it does. It keeps to the clock of the zone where it was made, which is named if it differs."""
+    if (repeat := stored.schedule.repeat) is None:
+        return ""
+    return repeat.wording() + ("" if repeat.zone or stored.origin.zone == readers_zone else f" in {stored.origin.zone}")
+
+
 def describe(stored: Stored, now: datetime) -> str:
     schedule = stored.schedule
     about = [one_line(schedule.name or schedule.text), duration(schedule.seconds) if schedule.seconds else ""]
     if schedule.repeat is not None:
-        elsewhere = "" if schedule.repeat.zone or stored.origin.zone == str(now.tzinfo) else f" in {stored.origin.zone}"
-        about[1] = schedule.repeat.wording() + elsewhere
+        about[1] = repetition(stored, str(now.tzinfo))
         about.append(f"until {moment(schedule.until.replace(second=0), now)}" if schedule.until else "")
         about.append(f"{count(stored.times, 'time')} to go" if stored.times else "")
     if schedule.paused:

@@ -11,13 +11,14 @@ from intents.base import Intent, Value
 from intents.errors import DeniedError
 from intents.memory import Forget, Memory, Remember
 from intents.schedules import CancelSchedule, ChangeSchedule, Scheduled
+from runtime.channels import users
 from runtime.channels.places import channel_of
 from runtime.memories import MemoryBank
 from runtime.processor.processor import as_run, perform
 from runtime.processor.questions import Park
 from runtime.processor.reply import render
 from runtime.processor.work import Work
-from runtime.schedules.records import Stored, schedules_of
+from runtime.schedules.records import Stored, repetition, schedules_of
 from runtime.services import Services
 from runtime.web.callers import caller_of
 from runtime.web.common import Limit, Offset, parse_body, promptly, read_body
@@ -62,10 +63,14 @@ def add_routes(router: APIRouter, services: Services) -> None:
     @router.get("/api/schedules")
     async def list_schedules(request: Request, offset: Offset = 0, limit: Limit = 20) -> SchedulePage:
         """The caller's, soonest first, and then those that are paused."""
+        user = caller_of(request).user
         async with promptly():
-            found = [each.value for each in (await schedules_of(caller_of(request).user).all(store)).values()]
+            found = [each.value for each in (await schedules_of(user).all(store)).values()]
+            zone = await users.zone_of(store, user) or services.settings.timezone
         found.sort(key=lambda each: (each.schedule.paused, each.due_ms, each.schedule.id))
-        return SchedulePage(schedules=[_listed(each) for each in found[offset : offset + limit]], total=len(found))
+        return SchedulePage(
+            schedules=[_listed(each, zone) for each in found[offset : offset + limit]], total=len(found)
+        )
 
     @router.get("/api/memories")
     async def list_memories(
@@ -115,10 +120,10 @@ async def _role_for(work: Work, intent: Intent) -> str:
     return "timer" if found and found.value.schedule.kind == "timer" else "reminder"
 
 
-def _listed(stored: Stored) -> Listed:
+def _listed(stored: Stored, zone: str) -> Listed:
     return Listed(
         **dict(stored.schedule),
-        repeats=stored.schedule.repeat.wording() if stored.schedule.repeat else None,
+        repeats=repetition(stored, zone) or None,
         channel=channel_of(stored.origin.conversation),
         run=stored.run,
         failures=stored.failures,

@@ -121,6 +121,14 @@ def test_schedules_are_listed_paused_and_cancelled_by_their_user(ada, bob):
     assert [(text, each["paused"]) for text, each in listed().items()] == [("water the plants", True)]
 
 
+def test_a_schedule_made_in_another_zone_names_that_zone(ada):
+    say(ada, "set my time zone to Asia/Tokyo")
+    say(ada, "remind me every day at 9am to water the plants")
+    assert ada.get("/api/schedules").json()["schedules"][0]["repeats"] == "every day at 09:00"
+    say(ada, "set my time zone to Europe/Lisbon")
+    assert ada.get("/api/schedules").json()["schedules"][0]["repeats"] == "every day at 09:00 in Asia/Tokyo"
+
+
 def test_memories_are_those_of_chat_and_changes_are_audited(ada, bob):
     say(ada, "remember that my locker is 4172")
     perform(ada, "memory.remember", text="I take my tea black")
