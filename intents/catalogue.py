@@ -77,8 +77,10 @@ class RoleType:
         return self.reach in ("routed", "saved")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Catalogue:
+    """Equal only to itself, so that what is worked out from one can be cached."""
+
     intents: Mapping[str, IntentType] = field(default_factory=dict)
     roles: Mapping[str, RoleType] = field(default_factory=dict)
 

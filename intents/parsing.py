@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from math import isfinite
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -11,7 +10,8 @@ from pydantic_core import ErrorDetails
 from intents.arguments import describe
 from intents.catalogue import Catalogue
 from intents.conditions import Condition
-from intents.errors import InvalidWorkflowError
+from intents.errors import InvalidWorkflowError, PermanentError
+from intents.plain import plain
 from intents.validation import first_faults, too_large, workflow_faults
 from intents.workflow import Dependency, Task, WorkflowIntent
 
@@ -33,15 +33,13 @@ def parse_workflow(data: Any, given: dict[str, Any], catalogue: Catalogue) -> Wo
     return workflow
 
 
-def _unstorable(data: dict[str, Any]) -> Iterator[str]:
-    """Infinity and NaN would be stored as null, and so change what the workflow means."""
-    parts = [data.get("tasks"), data.get("input"), data.get("output")]
-    for part in parts:
-        if isinstance(part, dict | list):
-            parts += part.values() if isinstance(part, dict) else part
-        elif isinstance(part, float) and not isfinite(part):
-            yield f"The number {part} cannot be stored."
-            return
+def _unstorable(data: dict[str, Any]) -> list[str]:
+    try:
+        for part in ("tasks", "input", "output"):
+            plain(data.get(part), bytes)
+    except PermanentError as error:
+        return [str(error)]
+    return []
 
 
 def _all_faults(data: dict[str, Any], details: list[ErrorDetails], catalogue: Catalogue) -> Iterator[str]:

@@ -66,6 +66,8 @@ class Performer:
     """It acts only inside something that was approved as a whole, so it needs no approval and gives no receipt."""
     private: bool = False
     """Its arguments stay out of the audit trail."""
+    starts_runs: bool = False
+    """Its output lists them under "runs", so that a turn's caller can wait for them."""
 
     @cached_property
     def is_async(self) -> bool:

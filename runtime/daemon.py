@@ -91,7 +91,7 @@ async def _serve(
             timeout_keep_alive=75,
         )
         server = _Server(config)
-        keepers = [_keep_running(embedded, services)] if embedded else []
+        keepers = [_keep_running(embedded)] if embedded else []
         hosts = [Host(services, signals, channel).run() for channel in channels]
         async with in_background(work_then_stop_serving(), *keepers, *hosts):
             if with_worker:
@@ -109,7 +109,7 @@ async def _own_worker_listed(services: Services) -> None:
                 await asyncio.sleep(0.01)
 
 
-async def _keep_running(embedded: EmbeddedServer, services: Services) -> None:
+async def _keep_running(embedded: EmbeddedServer) -> None:
     while True:
         await asyncio.sleep(0.25)
         if not embedded.is_running():

@@ -11,9 +11,8 @@ from pydantic import BaseModel
 from intents.errors import explain
 from intents.origin import Origin
 from intents.recurrence import zone_of
-from roles.builtin.conversation import conversation
 from roles.builtin.router import router
-from runtime.agent.routing import ToRole, route
+from runtime.agent.routing import ToRole, answering_role, route
 from runtime.agent.universal import Agent
 from runtime.channels.inbox import check_message
 from runtime.channels.users import OWNER, own_conversation
@@ -98,9 +97,8 @@ async def try_work(work: Work) -> Trial:
         reply, work.intents = explain(error), []
         if isinstance(error, NoModelError) and work.roles == [router.name]:
             work.roles = []
-    role = {router.name: conversation.name}.get(work.roles[-1], work.roles[-1]) if work.roles else None
     intents = [work.blobs.plain(intent.preview(work.now)) for intent in work.intents]
-    return Trial(role=role, model_calls=work.model_calls, intents=intents, reply=reply)
+    return Trial(role=answering_role(work.roles), model_calls=work.model_calls, intents=intents, reply=reply)
 
 
 async def _run(agent: Agent, text: str) -> None:

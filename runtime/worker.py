@@ -75,18 +75,14 @@ async def work(services: Services, stop: asyncio.Event, queues: Sequence[str] = 
 
 
 async def _keep_profile_true(services: Services, worker: LeasingWorker, full: Profile) -> None:
-    others: list[Profile] = []
     while True:
         await wait_for_event(worker.roster_changed, 1)
         abilities = (await services.loader.current()).abilities()
         # A worker that has stood back keeps looking, as the others' roles can change too.
         if worker.roster_changed.is_set() or abilities != full.abilities or worker.profile != full:
             worker.roster_changed.clear()
-            full, others = (
-                full.model_copy(update={"abilities": abilities}),
-                await live_workers(services.store),
-            )
-            if (profile := _suited(full, others)) != worker.profile:
+            full = full.model_copy(update={"abilities": abilities})
+            if (profile := _suited(full, await live_workers(services.store))) != worker.profile:
                 worker.announce(profile)
 
 

@@ -3,12 +3,13 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from pydantic_core import from_json
 
 from intents.errors import TransientError
-from workers.changes import Change, refusal
+from workers.changes import Change, ConflictError, refusal
 from workers.journal import Journal
 from workers.scripts import LEASE_MS, RECORD, RECORD_TASK
 from workers.store import Store, StoreFullError, pairs
@@ -114,6 +115,12 @@ class Claim:
         self.released = True
         if answer[1]:
             self.successor = Claim(self.store, answer[2], answer[1], asked_at)
+
+    async def finish_with(self, decide: Callable[[], Awaitable[Sequence[Change]]]) -> None:
+        """Finish with the changes that `decide` gives. After a conflict it is asked again."""
+        while not self.released:
+            with suppress(ConflictError):
+                await self.finish(await decide())
 
     async def requeue(
         self, changes: Sequence[Change] = (), *, delay: float = 0, failed: bool = False, crashed: bool = False

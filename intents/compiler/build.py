@@ -96,10 +96,7 @@ class _Graph:
             value = self._filled_in(operation.args["text"], operation, None)
             self._results[operation.name] = _Result("", value, is_text=True)
             return
-        first, readers = (
-            self._results[operation.on[0]],
-            [each for each in self._program.operations if operation.on[0] in (*each.on, each.only_if)],
-        )
+        first, readers = self._results[operation.on[0]], self._readers(operation.on[0])
         maker = next(each for each in self._program.operations if each.name == operation.on[0])
         lead = operation.content["text"].lead
         is_plain = len(readers) == len(operation.on) == 1 and not (operation.only_if or lead) and maker.per == "all"
@@ -136,7 +133,7 @@ class _Graph:
             self._results[name] = _Result(name, [whole])
         elif operation.role and not self._is_worked_on(operation):
             self._results[name] = _Result(name, [whole], probe=whole)
-        elif self._is_read(operation):
+        elif self._readers(operation.name):
             self._as_rows(operation, whole, None)
 
     def _as_rows(self, operation: Operation, value: Any, when: Json | None) -> None:
@@ -154,11 +151,11 @@ class _Graph:
             last = self._task(f"{operation.name} one", "", "", "")["id"]
             body = {
                 "tasks": [*inner, call | {"id": last}],
-                "output": "" if not self._is_read(operation) else pointing(last),
+                "output": pointing(last) if self._readers(operation.name) else "",
             }
             call = _head(operation) | {"workflow": body}
         self.tasks.append(call | {"each": rows, "on_error": "continue"} | _if(when))
-        if self._is_read(operation):
+        if self._readers(operation.name):
             task = self._task(f"{operation.name} all", "Gather the results", "Each goes with its row.", "data.gather")
             args = {"rows": rows, "results": pointing(operation.name), "into": literal(operation.into or "result")}
             self.tasks.append(
@@ -230,11 +227,11 @@ class _Graph:
         kind = self._catalogue.roles[operation.role] if operation.role else self._catalogue.intents[operation.intent]
         return output_of(kind.output)
 
-    def _is_read(self, operation: Operation) -> bool:
-        return any(operation.name in (*each.on, each.only_if) for each in self._program.operations)
+    def _readers(self, name: str) -> list[Operation]:
+        return [each for each in self._program.operations if name in (*each.on, each.only_if)]
 
     def _is_worked_on(self, operation: Operation) -> bool:
-        readers = [each for each in self._program.operations if operation.name in (*each.on, each.only_if)]
+        readers = self._readers(operation.name)
         return len(readers) > 1 or any(each.intent or each.role for each in readers)
 
 

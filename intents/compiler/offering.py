@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from intents.catalogue import Catalogue, IntentType, RoleType
@@ -55,6 +56,7 @@ class Offer(NamedTuple):
     examples: list[tuple[str, str]]
 
 
+@lru_cache(maxsize=1)  # the prompt, the choices and the demonstrations each ask in turn
 def offer(request: str, catalogue: Catalogue, planner: str, has_material: bool) -> Offer:
     """`has_material` says that the request may be about its files or about the last reply."""
     said, plumbing = _said_in(request), _plumbing(catalogue)

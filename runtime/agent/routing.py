@@ -10,6 +10,7 @@ from intents.errors import DeniedError, IntentError, PermanentError
 from intents.wording import one_line, suggest
 from roles import Context
 from roles.builtin.agents import agents
+from roles.builtin.conversation import conversation
 from roles.builtin.router import router
 from roles.sentences import is_request
 from runtime.agent import free_text
@@ -95,6 +96,13 @@ def role_for(agent: Agent, text: str) -> tuple[str, str]:
         return (agents.name, f"/{named.role} {named.text}") if is_saved else (named.role, named.text)
     matching = _matching(agent.work.library, agent.context(text))
     return matching[0] if len(matching) == 1 else router.name, text
+
+
+def answering_role(roles: Sequence[str]) -> str | None:
+    """The last of those that ran. A router that hands over to nobody has answered as the conversation role."""
+    if not roles:
+        return None
+    return conversation.name if roles[-1] == router.name else roles[-1]
 
 
 def _expecting(agent: Agent, ctx: Context) -> tuple[str | None, bool]:

@@ -50,16 +50,8 @@ async def summarise(services: Services, claim: Claim) -> None:
 
 async def _condensing(services: Services, claim: Claim) -> list[Change]:
     origin, at = await load_turn(services.store, claim.ids[0])
-    work = Work(
-        services=services,
-        library=services.loader.library,
-        origin=origin.model_copy(update={"request": ""}),
-        now_ms=at,
-        journal=claim.journal,
-        blobs=Blobs(services.store, turn_key(origin.request_id)),
-        commit=claim.commit,
-        lease=claim.lease,
-    )
+    blobs = Blobs(services.store, turn_key(origin.request_id))
+    work = Work.of_claim(services, claim, origin.model_copy(update={"request": ""}), at, blobs)
     history = services.conversations.history
     past = Past(*(work.recall("past") or await history.read(origin.conversation)))
     if not past.is_long:

@@ -68,21 +68,7 @@ async def clear_items(
 
 
 def _new_work(services: Services, node: Node) -> Work:
-    claim = node.claim
-    return Work(
-        services=services,
-        library=services.loader.library,
-        origin=node.header.origin,
-        now_ms=claim.now,
-        journal=claim.journal,
-        blobs=node.blobs,
-        commit=claim.commit,
-        lease=claim.lease,
-        task=(node.run, node.id),
-        node=node,
-        stale=claim.conflicted,
-        outside=node.outside or node.header.outside,
-    )
+    return Work.of_claim(services, node.claim, node.header.origin, node.claim.now, node.blobs, node)
 
 
 async def _run_role(work: Work, node: Node, values: dict[str, Any]) -> Any:

@@ -19,7 +19,7 @@ from runtime.channels.turn_keys import load_turn, queueing, turn_key, turn_of
 from runtime.monitoring import watching
 from runtime.processor import answers, questions
 from runtime.processor.reply import Part, render
-from runtime.processor.work import Work
+from runtime.processor.work import IN_DOUBT, Work
 from runtime.saved.calling import offer_agents
 from runtime.services import Services
 from workers.blobs import Blobs
@@ -31,7 +31,6 @@ from workers.supervision import log_ids
 log = structlog.get_logger()
 
 _CONFLICT_ROUNDS = 50
-_IN_DOUBT = "A write was under way, and may or may not have happened."
 
 
 async def handle_turn(services: Services, claim: Claim) -> None:
@@ -58,7 +57,7 @@ class _Turn:
         self._files: tuple[Attachment, ...] = ()
         self._heard = origin.request
         """The message, with the words of any voice note."""
-        self._work = self._new_work(origin, at, claim.journal)
+        self._work = self._new_work(origin, at)
         """This turn's own work, or that of the earlier turn whose question it answers."""
 
     async def handle(self) -> None:
@@ -77,7 +76,7 @@ class _Turn:
             self._work.journal = await self._journal(self._work.journal.job_id)
             limit = duration(self._services.settings.turn_timeout)
             text = "Stopped." if interruption.reason == "cancelled" else f"That took more than {limit}, so I gave up."
-            await self._fail(f"{text} {_IN_DOUBT}" if self._work.write_in_doubt else text)
+            await self._fail(f"{text} {IN_DOUBT}" if self._work.write_in_doubt else text)
             self.outcome = "interrupted"
         except IntentError as error:
             log.warning("turn failed", error=str(error))
@@ -111,7 +110,7 @@ class _Turn:
     async def _run(self) -> None:
         services, origin = self._services, self._origin
         await services.loader.current()
-        work = self._work = self._new_work(origin, self._at, self._claim.journal)
+        work = self._work = self._new_work(origin, self._at)
         self._files = await attachments.read(work)
         origin, self._heard = work.origin, work.origin.request
         if (start := work.recall("start")) is None:
@@ -135,7 +134,9 @@ class _Turn:
             await offer_agents(work, origin.request)
         if "continues" in start:
             earlier, at = await load_turn(services.store, turn_of(start["continues"]))
-            work = self._work = self._new_work(earlier, at, await self._journal(start["continues"]))
+            journal = await self._journal(start["continues"])
+            work = self._work = self._new_work(earlier, at)
+            work.journal = journal
             start, self._files = work.recall("start"), (*await attachments.read(work), *self._files)
             await offer_agents(work, earlier.request)
         await self._agent(start["history"]).run(start["role"], start["text"], addressed=start["addressed"])
@@ -171,12 +172,8 @@ class _Turn:
     ) -> None:
         work, origin, turn = self._work, self._origin, self._origin.request_id
         reply = render(parts) or "There is nothing to report."
-        runs = [
-            run
-            for each in work.actions
-            if each.type in ("workflow", "emit", "agent.run", "procedure.run") and each.output
-            for run in each.output["runs"]
-        ]
+        starts = [each.output for each in work.actions if work.library.performers[each.type].starts_runs]
+        runs = [run for output in starts if output for run in output["runs"]]
         exchange = Exchange(
             request=self._heard,
             reply=reply,
@@ -207,18 +204,9 @@ class _Turn:
             self._work, tuple(map(Exchange.model_validate_json, history)), draft=self._drafts, attachments=self._files
         )
 
-    def _new_work(self, origin: Origin, at: int, journal: Journal) -> Work:
-        return Work(
-            services=self._services,
-            library=self._services.loader.library,
-            origin=origin,
-            now_ms=at,
-            journal=journal,
-            blobs=Blobs(self._services.store, turn_key(origin.request_id)),
-            commit=self._claim.commit,
-            lease=self._claim.lease,
-            stale=self._claim.conflicted,
-        )
+    def _new_work(self, origin: Origin, at: int) -> Work:
+        blobs = Blobs(self._services.store, turn_key(origin.request_id))
+        return Work.of_claim(self._services, self._claim, origin, at, blobs)
 
     async def _journal(self, job: str) -> Journal:
         return Journal(job, turn_key(turn_of(job)), await self._services.store.hash(journal_key(job)))

@@ -31,7 +31,7 @@ from runtime.library.contents import AnyRole
 from runtime.monitoring import metrics
 from runtime.processor.processor import detect, perform
 from runtime.processor.reply import Part
-from runtime.processor.work import Work
+from runtime.processor.work import IN_DOUBT, Work
 from workers.changes import ConflictError
 
 log = structlog.get_logger()
@@ -101,7 +101,7 @@ class Agent:
         except TimeoutError:
             if not timer.expired():
                 raise
-            doubt = " A write was under way, and may or may not have happened." if work.write_in_doubt else ""
+            doubt = f" {IN_DOUBT}" if work.write_in_doubt else ""
             raise TransientError(f"The role '{name}' took more than its {duration(seconds or 0)}.{doubt}") from None
         finally:
             work.acting.pop()

@@ -13,7 +13,7 @@ from runtime.processor import unanswered
 from runtime.processor.questions import EXPIRED, Question, questions_in
 from runtime.processor.reply import unmarked
 from runtime.processor.work import Work
-from workers.changes import Change, ConflictError, command, dequeue, enqueue, retire, set_fields
+from workers.changes import Change, command, dequeue, enqueue, retire, set_fields
 from workers.claim import Claim
 from workers.graph import runs
 from workers.graph.layout import run_key
@@ -141,15 +141,14 @@ def _removing(waiting: Versioned[Question], retention_ms: int) -> list[Change]:
 async def expire(services: "Services", claim: Claim) -> None:
     """The job that runs when an approval's time is up."""
     conversation, question = claim.ids
-    while not claim.released:
-        changes = []
-        if waiting := await questions_in(conversation).get(services.store, question):
-            changes = answering(services, waiting, EXPIRED, claim.now, "")
-            changes += await continuing(services, waiting.value, claim.now) if waiting.value.task is None else []
-        try:
-            await claim.finish(changes)
-        except ConflictError:
-            continue
+
+    async def expiring() -> list[Change]:
+        if (waiting := await questions_in(conversation).get(services.store, question)) is None:
+            return []
+        changes = answering(services, waiting, EXPIRED, claim.now, "")
+        return changes if waiting.value.task else changes + await continuing(services, waiting.value, claim.now)
+
+    await claim.finish_with(expiring)
 
 
 def _expiry(question: Question) -> str:

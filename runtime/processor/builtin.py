@@ -14,6 +14,7 @@ def builtin(
     output: type[BaseModel] | None = None,
     plannable: bool = True,
     private: bool = False,
+    starts_runs: bool = False,
 ) -> Callable[[Callable[[IntentT, Step], Awaitable[Any]]], Performer]:
     """A performer that works on intentd's own store. It changes nothing itself: it returns `Staged` changes."""
     return lambda run: Performer(
@@ -27,4 +28,5 @@ def builtin(
         destinations=(),
         local=True,
         private=private,
+        starts_runs=starts_runs,
     )

@@ -1,45 +1,31 @@
 """The intent processor. Every intent passes through `perform`, whoever asked for it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 from typing import Any, Literal
 
-from pydantic_core import PydanticSerializationError, to_json
+from pydantic_core import PydanticSerializationError
 
 from intents import limits
 from intents.arguments import build
 from intents.base import Intent
-from intents.core import Ask
 from intents.destinations import destinations
 from intents.errors import (
     DeniedError,
-    IntentError,
-    NotSentError,
-    OutcomeUnknownError,
     PermanentError,
     explain,
     is_outage,
 )
 from intents.performer import Outcome, Performer
-from intents.references import as_text
-from intents.wording import clip, one_line
 from intents.workflow import Task, WorkflowIntent
-from roles.context import Action
 from runtime.guards import trust
-from runtime.guards.audit import Outcome as AuditOutcome
 from runtime.guards.authority import Source, authorise
 from runtime.processor.calling import call
-from runtime.processor.questions import ask
-from runtime.processor.reply import Part
+from runtime.processor.entries import Entry, entry_of, take_in
 from runtime.processor.work import Staged, Work
+from runtime.processor.writes import Audit, write_once
 from workers.changes import ConflictError
-
-Audit = Callable[[AuditOutcome | None], None]
-Entry = dict[str, Any]
-
-_REMEMBERED_OUTPUT = 1000
-_MARKS = ("outside", "personal", "off_record")
 
 
 def detect(returned: Any) -> list[str | Intent]:
@@ -78,7 +64,7 @@ async def perform(work: Work, intent: Intent, step: str, source: Source, depth: 
     entry = None if source == "pre" and work.stale else work.recall(step)
     if entry is None:
         entry = await _audited(work, performer, intent, step, source, depth)
-    output = await _take_in(work, performer, intent, step, entry, source)
+    output = await take_in(work, performer, intent, step, entry, source)
     for index, further in enumerate(entry.get("then", ())):
         kind = work.library.catalogue.intents[further["type"]]
         following = build(kind, await work.blobs.with_bytes(further))
@@ -116,7 +102,7 @@ async def _audited(work: Work, performer: Performer, intent: Intent, step: str, 
         work.outside |= performer.outside and outcome == "failed"  # an error can quote the other side
         if performer.fallback is None or not is_outage(error) or work.write_failed:
             raise
-    entry = _entry(work, performer, Outcome(then=[performer.fallback(intent)]))
+    entry = entry_of(work, performer, Outcome(then=[performer.fallback(intent)]))
     work.note(step, entry)
     return entry
 
@@ -137,7 +123,7 @@ async def _carry_out(
 ) -> Entry:
     if performer.staged:
         outcome = await call(work, performer, intent, step, source)
-        entry = _entry(work, performer, outcome)
+        entry = entry_of(work, performer, outcome)
         work.stage(step, entry, outcome.changes if isinstance(outcome, Staged) else ())
         audit(None)
         if source == "tool":
@@ -146,9 +132,9 @@ async def _carry_out(
     if performer.effect != "read" and work.commit is None:
         return {"output": None, "text": f"(This is a dry run, so {intent.type} was not performed.)"}
     if performer.effect == "write":
-        entry = await _write_once(work, performer, intent, step, source, audit)
+        entry = await write_once(work, performer, intent, step, source, audit)
     else:
-        entry = _entry(work, performer, await call(work, performer, intent, step, source))
+        entry = entry_of(work, performer, await call(work, performer, intent, step, source))
     audit("dropped" if "skipped" in entry else "done")
     if performer.finds_links:
         work.also(
@@ -167,87 +153,3 @@ async def _carry_out(
         await work.save()
         work.write_in_doubt = False
     return entry
-
-
-async def _write_once(
-    work: Work, performer: Performer, intent: Intent, step: str, source: Source, audit: Audit
-) -> Entry:
-    """A fenced `begin` goes first. One that has no result is never tried again without the user's word."""
-    for attempt in count():
-        begun = f"{step}/begun:{attempt}"
-        if (earlier := work.recall(begun)) is None:
-            break
-        details = clip(as_text(work.blobs.plain(intent.arguments())), 300)
-        where = f"Task '{work.task[1]}' of run {work.task[0]}" if work.task else "I"
-        doubt = Ask(
-            question=f"{where} was interrupted during {intent.type} {details}. Its outcome is unknown: "
-            f"it may or may not have happened. {earlier.get('why', '')}Retry it or skip it?",
-            choices=("retry", "skip"),
-        )
-        if work.origin.unattended:
-            work.unsound.append(begun)  # whoever retries the run has chosen to
-        if ask(work, begun, doubt, uncertain=True) == "skip":
-            return {
-                "output": None,
-                "skipped": True,
-                "text": f"Skipped {intent.type}; whether it had happened is unknown.",
-            }
-    work.note(begun, {"at": work.now_ms})
-    work.write_in_doubt = True
-    audit("begun")
-    await work.save(cancellable=True)
-    try:
-        outcome = await call(work, performer, intent, step, source)
-    except OutcomeUnknownError as error:
-        work.write_in_doubt = False  # the question takes over
-        work.outside |= performer.outside
-        work.note(begun, {"at": work.now_ms, "why": f"({one_line(str(error), 300)}) " if str(error) else ""})
-        return await _write_once(work, performer, intent, step, source, audit)
-    except Exception as error:
-        work.erase(begun)
-        work.write_in_doubt, work.write_failed = False, not isinstance(error, NotSentError)
-        if isinstance(error, IntentError):
-            raise
-        raise PermanentError(f"{explain(error)} (in a write, so part of it may have happened)") from error
-    try:
-        return _entry(work, performer, outcome)
-    except PermanentError as error:  # it did happen, and that must be recorded whatever it returned
-        return {"output": None, "receipt": f"Done: {intent.type}. Its output was dropped. {error}"}
-
-
-def _entry(work: Work, performer: Performer, outcome: Outcome) -> Entry:
-    output = work.blobs.plain(outcome.output)
-    entry: Entry = {"output": None if output is None else work.blobs.pack(output, performer.outside)}
-    if outcome.receipt:
-        entry["receipt"] = outcome.receipt
-    if performer.outside and (outcome.receipt or outcome.then or output is not None):
-        entry["outside"] = True
-    if isinstance(outcome, Staged):
-        entry |= {name: getattr(outcome, name) for name in ("text", *_MARKS) if getattr(outcome, name)}
-    if outcome.then:
-        for further in outcome.then:
-            work.library.performer(further)
-        entry["then"] = [work.blobs.plain({"type": each.type, **each.arguments()}) for each in outcome.then]
-    return entry
-
-
-async def _take_in(work: Work, performer: Performer, intent: Intent, step: str, entry: Entry, source: Source) -> Any:
-    """Adds a step's result to the reply and the history."""
-    output = await work.blobs.unpack(entry["output"])
-    for mark in entry.keys() & _MARKS:
-        setattr(work, mark, True)
-    if performer.finds_links:
-        work.found_links.update(destinations({"": output}, None))
-    if performer.effect == "read":
-        if source == "post":
-            work.say(step, Part("text", entry.get("text") or entry.get("receipt") or clip(as_text(output), 20_000)))
-        return output
-    if "receipt" in entry:
-        work.say(step, Part("receipt", entry["receipt"]))
-    if "text" in entry:
-        work.say(f"{step}/text", Part("text", entry["text"]))
-    if work.task is None:
-        work.actions.append(
-            Action(type=intent.type, output=output if len(to_json(output)) <= _REMEMBERED_OUTPUT else None)
-        )
-    return output

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from intents.base import Intent
 from intents.budget import Budget
@@ -19,7 +19,7 @@ from runtime.library.contents import Library
 from runtime.processor.reply import Part
 from workers.blobs import Blobs
 from workers.changes import Change
-from workers.claim import Lease
+from workers.claim import Claim, Lease
 from workers.graph.layout import Header
 from workers.graph.node import Node
 from workers.journal import Journal
@@ -27,6 +27,7 @@ from workers.journal import Journal
 if TYPE_CHECKING:
     from runtime.services import Services
 
+IN_DOUBT = "A write was under way, and may or may not have happened."
 _SAID = "said"
 
 
@@ -85,6 +86,25 @@ class Work:
     _staged: dict[str, Any] = field(default_factory=dict)
     _changes: list[Change] = field(default_factory=list)
     _certain: list[Change] = field(default_factory=list)
+
+    @classmethod
+    def of_claim(
+        cls, services: "Services", claim: Claim, origin: Origin, now_ms: int, blobs: Blobs, node: Node | None = None
+    ) -> Self:
+        return cls(
+            services=services,
+            library=services.loader.library,
+            origin=origin,
+            now_ms=now_ms,
+            journal=claim.journal,
+            blobs=blobs,
+            commit=claim.commit,
+            lease=claim.lease,
+            task=(node.run, node.id) if node else None,
+            node=node,
+            stale=claim.conflicted,
+            outside=node is not None and (node.outside or node.header.outside),
+        )
 
     @property
     def now(self) -> datetime:

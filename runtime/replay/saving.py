@@ -19,6 +19,7 @@ from intents.performer import Outcome, Performer
 from intents.recurrence import zone_of
 from intents.wording import one_line
 from runtime.agent.recordings import ASKED
+from runtime.agent.tools import tool_name
 from runtime.home import SetupError
 from runtime.library.contents import Library
 from runtime.models.base import Reply, Request
@@ -142,7 +143,7 @@ class _Tracing(Canned):
         line: Line = ("bot.model.says(", [reply if reply.stop != "done" else reply.text], ")")
         with suppress(ValueError, KeyError, IntentError):  # what the model got wrong stays as it was written
             if reply.stop == "tools" and reply.calls:
-                kinds = {name.replace(".", "_"): kind for name, kind in self._library.catalogue.intents.items()}
+                kinds = {tool_name(name): kind for name, kind in self._library.catalogue.intents.items()}
                 called = [build(kinds[each.name], json.loads(each.arguments or "{}")) for each in reply.calls]
                 line = ("bot.model.calls(", called, ")")
             elif reply.stop == "done" and request.schema and isinstance(typed := json.loads(reply.text), dict):

@@ -1,1 +1,1 @@
-"""Stored schedules: their records, their firing, and the runs that they start."""
+"""Stored schedules: their records, setting and changing them, their firing, and the runs that they start."""

@@ -13,7 +13,7 @@ from runtime.launching import asking, launching
 from runtime.processor.reply import unmarked
 from runtime.schedules.records import Stored, removing, saving, schedules_of
 from runtime.services import Services
-from workers.changes import Change, ConflictError
+from workers.changes import Change
 from workers.claim import Claim
 from workers.graph import views
 from workers.graph.layout import Cause
@@ -24,13 +24,14 @@ _LATE_SECONDS = 5
 
 async def fire(services: Services, claim: Claim) -> None:
     holder, schedule = claim.ids
-    while not claim.released:
+
+    async def if_still_due() -> list[Change]:
         found = await schedules_of(holder).get(services.store, schedule)
-        current = found if found and found.value.job == claim.id and not found.value.schedule.paused else None
-        try:
-            await claim.finish(await _firing(services, current, claim) if current else [])
-        except ConflictError:
-            continue
+        if found is None or found.value.job != claim.id or found.value.schedule.paused:
+            return []
+        return await _firing(services, found, claim)
+
+    await claim.finish_with(if_still_due)
 
 
 async def _firing(services: Services, found: Versioned[Stored], claim: Claim) -> list[Change]:

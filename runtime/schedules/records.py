@@ -1,9 +1,11 @@
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
 from pydantic import AwareDatetime
 
 from intents.base import Value
+from intents.errors import PermanentError
 from intents.origin import Origin
 from intents.recurrence import in_zone
 from intents.schedules import Scheduled
@@ -88,6 +90,13 @@ def repetition(stored: Stored, readers_zone: str) -> str:
     if (repeat := stored.schedule.repeat) is None:
         return ""
     return repeat.wording() + ("" if repeat.zone or stored.origin.zone == readers_zone else f" in {stored.origin.zone}")
+
+
+def check_distance(times: Iterable[datetime | None], now: datetime, years: int) -> None:
+    """Near the calendar's ends arithmetic overflows, and a rule is slow to count its way there."""
+    for when in filter(None, times):
+        if abs(when.timestamp() - now.timestamp()) > years * 366 * 86400:
+            raise PermanentError(f"{when.date()} is more than {years} years from now, so nothing was set or changed.")
 
 
 def describe(stored: Stored, now: datetime) -> str:

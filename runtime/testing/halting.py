@@ -47,4 +47,4 @@ def _raised_by_the_runtime(error: BaseException) -> bool:
     while last and last.tb_next:
         last = last.tb_next
     module = last.tb_frame.f_globals["__name__"] if last else ""
-    return module.startswith(("runtime.agent.", "runtime.processor.processor"))
+    return module.startswith(("runtime.agent.", "runtime.processor.writes"))

@@ -6,10 +6,8 @@ from typing import Any
 
 from intents.base import Intent
 from intents.origin import Origin
-from roles.builtin.conversation import conversation
-from roles.builtin.router import router
 from roles.context import Action, Exchange
-from runtime.agent.routing import ToRole
+from runtime.agent.routing import ToRole, answering_role
 from runtime.agent.universal import Agent
 from runtime.channels.turn_keys import turn_job, turn_key
 from runtime.processor import answers, questions
@@ -95,7 +93,7 @@ class Job:
         parts = [*(Part("text", text) for text in store.said), *parts]
         intents, self.reported = work.intents[self.reported :], len(work.intents)
         return Turn(
-            conversation.name if work.roles[-1] == router.name else work.roles[-1],
+            answering_role(work.roles),
             intents,
             render(parts),
             render(part for part in parts if part.kind == "text"),

@@ -71,6 +71,14 @@ def test_nesting_is_bounded():
     assert "nested at most 8" in faults({"id": "a", "workflow": {"tasks": [nested]}})
 
 
+def test_a_value_too_deep_to_be_read_back_is_refused_before_the_run():
+    def lists(depth):
+        return [lists(depth - 1)] if depth else 1
+
+    assert faults(value("a", lists(50))) == ""
+    assert "nested more than 64" in faults(value("a", lists(210)))
+
+
 KEYS = st.sampled_from(
     ["tasks", "id", "intent", "args", "workflow", "each", "when", "not", "all", "role", "input", "dependencies"]
 )

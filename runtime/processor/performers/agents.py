@@ -23,7 +23,7 @@ from runtime.processor.work import Staged, Step
 from runtime.saved import records, running, shelves
 
 
-@builtin(RunAgent, plannable=False)
+@builtin(RunAgent, plannable=False, starts_runs=True)
 async def run_agent(intent: RunAgent, step: Step) -> Staged:
     work, run = step.work, short_id(step.key)
     agent = await records.found(work.services.store, intent.agent, step.origin.user, to_run=True)

@@ -26,7 +26,7 @@ url: https://example.com/login
 ```"""
 
 
-@builtin(RunProcedure, plannable=False, private=True)
+@builtin(RunProcedure, plannable=False, private=True, starts_runs=True)
 async def run_procedure(intent: RunProcedure, step: Step) -> Staged:
     work, run, procedure = step.work, short_id(step.key), intent.procedure
     if isinstance(procedure, str):

@@ -22,7 +22,7 @@ from workers.graph.layout import Cause
 _NAMED_TASKS = 50
 
 
-@builtin(WorkflowIntent, plannable=False)
+@builtin(WorkflowIntent, plannable=False, starts_runs=True)
 async def start_run(workflow: WorkflowIntent, step: Step) -> Staged:
     if faults := workflow_faults(workflow, step.work.library.catalogue):
         raise InvalidWorkflowError(faults)
@@ -46,7 +46,7 @@ async def starting(
     return Staged({"runs": [run]}, "\n".join(lines), changes=launch.changes, text=launch.question.to_requester)
 
 
-@builtin(Emit)
+@builtin(Emit, starts_runs=True)
 async def emit(intent: Emit, step: Step) -> Staged:
     if intent.name == RUN_FINISHED or intent.name.startswith(WEBHOOK):
         raise PermanentError(f"Only the daemon can raise the event {intent.name}.")
