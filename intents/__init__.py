@@ -4,7 +4,7 @@ from intents.agenda import ListEvents
 from intents.base import Intent
 from intents.budget import Budget
 from intents.chat import SendFile
-from intents.core import Ask, HandOver, Notify, Revise
+from intents.core import Ask, Expect, HandOver, Notify, Revise
 from intents.errors import NotSentError, OutcomeUnknownError, PermanentError, TransientError, VerificationError
 from intents.events import Emit, Event
 from intents.files import ReadTable
@@ -30,6 +30,7 @@ __all__ = [
     "Dependency",
     "Emit",
     "Event",
+    "Expect",
     "Forget",
     "GetForecast",
     "HandOver",

@@ -65,6 +65,7 @@ class Context:
     """The questions that this role has asked about this request, oldest first."""
     catalogue: Catalogue = field(default_factory=Catalogue)
     seed: str = ""
+    """What `id_for` derives its ids from."""
 
     @property
     def event(self) -> Event | None:

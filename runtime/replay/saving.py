@@ -86,13 +86,19 @@ def _expected(lines: list[Line | None]) -> list[Line]:
     return [line for line in lines if line and line[0].startswith("assert")]
 
 
+class _TracedBot(Bot):
+    def __init__(self, folder: Path, canned: Canned) -> None:
+        super().__init__(folder=folder)
+        self._canned = canned
+
+
 class _Tracing(Canned):
     def __init__(self, recording: Recording, outputs: dict[str, Any], folder: Path, details: set[str]) -> None:
         super().__init__()
         self._recording, self._outputs, self._details = recording, outputs, details
         self._library: Library = library_of(folder)
-        self._bot = Bot(folder=folder)
-        self._bot.canned, self._bot.model.unscripted = self, self._reply
+        self._bot = _TracedBot(folder, self)
+        self._bot.model.unscripted = self._reply
         self._replies: dict[str, deque[Reply]] = {}
         for role in {recording.recall(step)["role"] for step in recording.steps(f".*{ASKED}")}:
             self._replies[role] = deque(

@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 import intents
+import roles
 from runtime.home import SetupError
 from runtime.testing.folders import PACKAGE, is_free
 
@@ -130,8 +131,8 @@ class Source:
         module, (name, dot, inner) = kind.__module__, kind.__qualname__.partition(".")
         if "<" in inner or not hasattr(sys.modules.get(module), name):
             raise SetupError(f"A test cannot import the class {kind.__name__}. Define it at the top of its file.")
-        if getattr(intents, name, None) is kind:
-            module = "intents"
+        if public := [package for package in (intents, roles) if getattr(package, name, None) is kind]:
+            module = public[0].__name__
         elif module.startswith(f"{PACKAGE}."):
             stem = module.removeprefix(f"{PACKAGE}.")
             module = stem if is_free(stem, self._folder) else f".{stem}"

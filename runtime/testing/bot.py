@@ -34,12 +34,13 @@ from runtime.models.scripted import ScriptedModel, objection
 from runtime.processor import answers, questions
 from runtime.processor.processor import perform
 from runtime.processor.reply import Part, render
+from runtime.processor.work import Work
 from runtime.services import Services
 from runtime.settings import Settings
 from runtime.testing import folders
 from runtime.testing.clock import Clock
 from runtime.testing.halting import halt, surfacing
-from runtime.testing.jobs import Job, Turn
+from runtime.testing.jobs import Job, Turn, joined
 from runtime.testing.standins import Canned, rehearsing
 from runtime.testing.store import RecordStore
 
@@ -57,7 +58,7 @@ class Bot:
         self.user = OWNER
         self.conversation = own_conversation(OWNER)
         self.private = True
-        self.canned = Canned()
+        self._canned = Canned()
         self._store = RecordStore()
         self._jobs: dict[str, Job] = {}
         self._numbers = count(1)
@@ -79,12 +80,12 @@ class Bot:
 
         An output may also be an `Outcome`, an exception to raise, or a function of the intent.
         """
-        self.canned.add(intent, (output, *later))
+        self._canned.add(intent, (output, *later))
 
     def send(self, text: str) -> Turn:
         """Handle a message as the daemon would. What would fail the turn is raised instead."""
         __tracebackhide__ = True
-        return self._remember(text, _finish(self._handle(text)))
+        return _finish(self._handle(text))
 
     def emit(self, name: str, data: Any = None) -> Turn:
         """Run every role that is `on` the event."""
@@ -94,8 +95,8 @@ class Bot:
         for role in self._library.catalogue.listeners(name):
             job = self._job("", inputs={"event": event}, in_task=True)
             job.to = ToRole(role, f"Handle the event {name}.", addressed=True)
-            turns.append(self._remember("", _finish(self._run(job))))
-        return Turn.joined(turns)
+            turns.append(_finish(self._run(job, "")))
+        return joined(turns)
 
     def perform(self, intent: Intent, *, key: str | None = None) -> Outcome:
         """Run the intent's real performer, effect and all. The same `key` gives it the same `call.key`."""
@@ -111,19 +112,19 @@ class Bot:
         destination = await route(Agent(work, job.history), text, waiting)
         if isinstance(destination, ToRole):
             job.to = destination
-            return await job.run(work, self._store)
+            return self._remember(text, await job.run(work, self._store), work)
         question, answer = destination.question, destination.answer
         if answer is None:
             await self._store.commit(answers.withdrawing(question, 1))
-            return Turn(
-                None, [], render([Part("receipt", f"Dropped the question: {one_line(question.value.text)}")]), ""
-            )
+            reply = render([Part("receipt", f"Dropped the question: {one_line(question.value.text)}")])
+            return self._remember(text, Turn(None, [], reply, ""), None)
         await self._store.commit(answers.answering(services, question, answer, job.at_ms, self.user))
-        return await self._run(self._jobs[question.value.job])
+        return await self._run(self._jobs[question.value.job], text)
 
-    async def _run(self, job: Job) -> Turn:
+    async def _run(self, job: Job, request: str) -> Turn:
         __tracebackhide__ = True
-        return await job.run(await job.work(self._services(), self._store), self._store)
+        work = await job.work(self._services(), self._store)
+        return self._remember(request, await job.run(work, self._store), work)
 
     async def _perform(self, intent: Intent, key: str | None) -> Outcome:
         __tracebackhide__ = True
@@ -156,19 +157,24 @@ class Bot:
 
     def _services(self) -> Services:
         own = [name for name, role in self._library.roles.items() if role is not self._built_in.roles.get(name)]
-        library = rehearsing(self._library, self.canned.perform, own)
+        library = rehearsing(self._library, self._canned.perform, own)
         # Without it, a message's form decides whether it is an answer, and the script is all for the role.
         del library.roles[answer_check.name]
         loader = cast(Loader, SimpleNamespace(library=library, faults=[]))
-        settings = Settings.model_construct(
-            timezone=self.clock.zone, rules=_NO_APPROVALS
-        )  # and nothing from the environment
+        # Constructed, so that nothing comes from the environment.
+        settings = Settings.model_construct(timezone=self.clock.zone, rules=_NO_APPROVALS)
         return Services(self._home, "", settings, self._store, loader, Models([self.model]))
 
-    def _remember(self, request: str, turn: Turn) -> Turn:
+    def _remember(self, request: str, turn: Turn, work: Work | None) -> Turn:
         if request or turn.reply:
-            said = Exchange(request=request, reply=turn.reply, actions=turn.actions, outside=turn.outside)
-            self.history.append(said.model_copy(update={"user": self.user if request else ""}))
+            said = Exchange(
+                request=request,
+                reply=turn.reply,
+                actions=tuple(work.actions) if work else (),
+                user=self.user if request else "",
+                outside=work is not None and work.outside,
+            )
+            self.history.append(said)
         return turn
 
 

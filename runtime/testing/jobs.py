@@ -6,7 +6,7 @@ from typing import Any
 
 from intents.base import Intent
 from intents.origin import Origin
-from roles.context import Action, Exchange
+from roles.context import Exchange
 from runtime.agent.routing import ToRole, answering_role
 from runtime.agent.universal import Agent
 from runtime.channels.turn_keys import turn_job, turn_key
@@ -35,20 +35,17 @@ class Turn:
     """What is now waiting for an answer."""
     roles: tuple[str, ...] = field(default=(), repr=False)
     """All that ran, in order."""
-    actions: tuple[Action, ...] = field(default=(), repr=False)
-    outside: bool = field(default=False, repr=False)
 
-    @classmethod
-    def joined(cls, turns: Sequence["Turn"]) -> "Turn":
-        return cls(
-            turns[-1].role if turns else None,
-            [intent for turn in turns for intent in turn.intents],
-            "\n\n".join(turn.reply for turn in turns if turn.reply),
-            "\n\n".join(turn.text for turn in turns if turn.text),
-            next((turn.question for turn in reversed(turns) if turn.question), None),
-            tuple(role for turn in turns for role in turn.roles),
-            outside=any(turn.outside for turn in turns),
-        )
+
+def joined(turns: Sequence[Turn]) -> Turn:
+    return Turn(
+        turns[-1].role if turns else None,
+        [intent for turn in turns for intent in turn.intents],
+        "\n\n".join(turn.reply for turn in turns if turn.reply),
+        "\n\n".join(turn.text for turn in turns if turn.text),
+        next((turn.question for turn in reversed(turns) if turn.question), None),
+        tuple(role for turn in turns for role in turn.roles),
+    )
 
 
 @dataclass
@@ -99,6 +96,4 @@ class Job:
             render(part for part in parts if part.kind == "text"),
             question.text if question else None,
             tuple(work.roles),
-            tuple(work.actions),
-            work.outside,
         )
