@@ -1,7 +1,8 @@
-"""Starting, cancelling and retrying a run from outside a conversation."""
+"""Starting, finding, steering, cancelling and retrying runs, for the API and for chat commands."""
 
 import asyncio
 import secrets
+from collections.abc import AsyncIterator
 from typing import Literal
 
 from intents.errors import PermanentError
@@ -19,7 +20,7 @@ from workers.changes import Change, ConflictError, submit
 from workers.graph import pausing, runs
 from workers.graph.layout import Cause, Header, run_key
 from workers.graph.node import load_header
-from workers.graph.views import RunView
+from workers.graph.views import RunView, summary
 from workers.store import Store
 
 
@@ -62,6 +63,13 @@ def starting(
     granted: Literal["whatever it needs"] | None = "whatever it needs" if approve else None
     launch = launching(services, origin.request_id, workflow, origin, cause, now_ms, outside=outside, granted=granted)
     return asking(services, origin, launch)
+
+
+async def own_runs(store: Store, origin: Origin) -> AsyncIterator[RunView]:
+    """The user's unfinished runs in this conversation."""
+    for run in sorted(await store.read("SMEMBERS", conversations.key("runs", origin.conversation))):
+        if (view := await summary(store, run)) and view.user == origin.user:
+            yield view
 
 
 async def cancel(services: Services, view: RunView) -> None:

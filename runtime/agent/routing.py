@@ -17,6 +17,7 @@ from runtime.agent import free_text
 from runtime.agent.universal import Agent, matched
 from runtime.channels.users import OWNER
 from runtime.library.contents import Library
+from runtime.library.names import ANSWER_COMMAND
 from runtime.processor.answers import whereabouts_key
 from runtime.processor.questions import Question, questions_in
 from workers.records import Versioned
@@ -50,7 +51,7 @@ def skips_the_line(text: str, waiting: Waiting, library: Library) -> bool:
     """Whether a message is looked at at once, even while its conversation is busy."""
     if command := _COMMAND.fullmatch(text):
         role = library.roles.get(command[1].lower())
-        return command[1].lower() == "answer" or (role is not None and role.urgent)
+        return command[1].lower() == ANSWER_COMMAND or (role is not None and role.urgent)
     if any(each.value.choice(text) for each in waiting):
         return True
     return any(not each.value.choices for each in waiting) and not (free_text.changes_subject(text) or is_request(text))
@@ -61,7 +62,7 @@ async def route(agent: Agent, text: str, asked: Waiting) -> ToRole | ToQuestion:
     waiting = [each for each in asked if each.value.is_for(user)]
     if command := _COMMAND.fullmatch(text):
         name, rest = command[1].lower(), (command[2] or "").strip()
-        if name != "answer":
+        if name != ANSWER_COMMAND:
             return _command(agent, name, rest)
         return _explicit_answer(rest, await _named_question(agent, rest) or waiting)
     if chosen := _chosen(agent, waiting, text):

@@ -13,10 +13,9 @@ from typing import NoReturn
 from intents.wording import one_line
 from runtime.cli.terminal import say
 from runtime.home import Home, SetupError
+from runtime.library.names import ANSWER_COMMAND, ROLE_NAME
 from runtime.library.wiring import WiringError
 from runtime.testing.folders import is_free, library_of
-
-_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
 def stem_for(role: str, folder: Path) -> str:
@@ -27,14 +26,14 @@ def stem_for(role: str, folder: Path) -> str:
 
 
 def new_role(home: Home, name: str) -> None:
-    if not _NAME.fullmatch(name):
+    if not ROLE_NAME.fullmatch(name):
         near = "-".join(re.findall(r"[a-z0-9]+", name.lower().removesuffix(".py")))[:64]
         raise SetupError(
             f"'{one_line(name)}' cannot name a role. Use up to 64 lower-case letters, digits, '-' and '_', "
             "starting with a letter or digit." + (f" Try: intentd new role {near}" if near else "")
         )
     try:
-        taken = [*library_of(home.roles).roles, "answer"]
+        taken = [*library_of(home.roles).roles, ANSWER_COMMAND]
     except WiringError as error:
         raise SetupError(f"No role would load until this is mended, so nothing was written:\n{error}") from None
     if name in taken:

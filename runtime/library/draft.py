@@ -9,7 +9,7 @@ from intents.base import type_name
 from intents.performer import Performer
 from intents.wording import suggest
 from runtime.library.contents import AnyRole
-from runtime.library.names import role_name
+from runtime.library.names import ANSWER_COMMAND, role_name
 from runtime.library.places import source_of
 from runtime.library.role_files import RoleFiles
 from runtime.library.skills import Skills
@@ -73,7 +73,7 @@ class Draft:
 
     def add_server_role(self, role: AnyRole) -> None:
         """The owner's own role of that name takes its place."""
-        if role.name in self._built_in or role.name == "answer":
+        if role.name in self._built_in or role.name == ANSWER_COMMAND:
             role = replace(role, name=f"{role.name}-mcp")
         own = [tool for tool in role.tools if tool not in self._wiring.performers]
         self.roles.setdefault(role.name, replace(role, tools=own))

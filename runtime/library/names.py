@@ -1,9 +1,12 @@
-"""Names for what comes from outside Python, where nobody chose them to suit intentd."""
+"""What roles and intents may be called, and the nearest such name for what comes from outside Python."""
 
 import re
 import unicodedata
 from hashlib import sha256
 
+ROLE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+ANSWER_COMMAND = "answer"
+"""Routing takes /answer itself, so no role may have that name."""
 _LONGEST = 64  # what every model API takes as a tool's name
 
 

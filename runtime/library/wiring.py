@@ -14,13 +14,12 @@ from intents.wording import suggest
 from roles import Role
 from runtime.home import SetupError
 from runtime.library.contents import AnyRole, Library
+from runtime.library.names import ANSWER_COMMAND, ROLE_NAME
 from runtime.library.places import cause, line_of, source_of
 
 T = TypeVar("T")
 
-_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 _TYPE = re.compile(r"[A-Za-z0-9_.-]{1,64}")
-_RESERVED = ("answer",)
 
 
 class WiringError(SetupError):
@@ -121,7 +120,7 @@ def assemble(modules: Iterable[ModuleType]) -> Library:
 
 
 def is_role_name(name: str) -> bool:
-    return _NAME.fullmatch(name) is not None and name not in _RESERVED
+    return ROLE_NAME.fullmatch(name) is not None and name != ANSWER_COMMAND
 
 
 def _is_intent(value: Any) -> TypeGuard[type[Intent]]:

@@ -15,7 +15,7 @@ from intents.validation import workflow_faults
 from intents.wording import one_line
 from runtime.channels import users
 from runtime.ids import short_id
-from runtime.library.names import role_name
+from runtime.library.names import ANSWER_COMMAND, role_name
 from runtime.saved import calling, records, shelves
 from runtime.saved.records import HEAD, Head, Stored
 from runtime.services import Services
@@ -163,7 +163,7 @@ async def _free_command(services: Services, name: str, changes: list[Change]) ->
     stem = role_name(name)[:40].strip("-_") or "agent"
     for number in count(1):
         candidate = stem if number == 1 else f"{stem}-{number}"
-        is_a_role = candidate == "answer" or candidate in services.loader.library.roles
+        is_a_role = candidate == ANSWER_COMMAND or candidate in services.loader.library.roles
         if not is_a_role and not await services.store.read("HEXISTS", calling.COMMANDS, candidate):
             break
     changes.append(expect_field(calling.COMMANDS, candidate, None))

@@ -19,15 +19,17 @@ class Tasks:
         return self._ending("failed", intent, args)["error"]
 
     def status(self, intent, **args):
-        return self._run(intent, args)["status"]
+        return self.ended(intent, **args)["status"]
 
     def _ending(self, status, intent, args):
-        found = self._run(intent, args)
+        found = self.ended(intent, **args)
         assert found["status"] == status, found
         return found
 
-    def _run(self, intent, args):
-        run = self.site.start(task("it", intent, **args), user=self.user, conversation=uuid4().hex)
+    def ended(self, intent, conversation=None, **args):
+        """The task as it ended. Its arguments travel as input, so that no text in them is read as a reference."""
+        step = task("it", intent, **{name: f"{{{{input.{name}}}}}" for name in args})
+        run = self.site.start(step, input=args, user=self.user, conversation=conversation or uuid4().hex)
 
         def ended():
             found = self.site.view(run, wait=1)["tasks"]["it"]

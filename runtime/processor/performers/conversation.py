@@ -1,10 +1,10 @@
 from intents.core import ReadStatus, StartAfresh
 from intents.wording import count, one_line
-from runtime.channels import conversations
 from runtime.channels.users import OWNER
 from runtime.processor.builtin import builtin
 from runtime.processor.questions import waiting_questions
 from runtime.processor.work import Staged, Step
+from runtime.run_control import own_runs
 from runtime.schedules.records import schedules_of
 from runtime.status import read_status
 from workers.graph import views
@@ -37,11 +37,10 @@ async def status(intent: ReadStatus, step: Step) -> Staged:
 
 async def _runs(step: Step) -> list[str]:
     store, lines = step.work.services.store, []
-    for run in sorted(await store.read("SMEMBERS", conversations.key("runs", step.origin.conversation))):
-        view = await views.summary(store, run)
-        if view and view.user == step.origin.user and (progress := await views.progress(store, run)):
+    async for view in own_runs(store, step.origin):
+        if progress := await views.progress(store, view.id):
             tally = f"{progress.done:,} of {count(progress.total, 'task')} ended"
-            lines.append(f'"{one_line(view.name)}" (run {run}) is {view.status}: {tally}.')
+            lines.append(f'"{one_line(view.name)}" (run {view.id}) is {view.status}: {tally}.')
         if len(lines) == _LISTED:
             return [*lines, "There may be more runs."]
     return lines

@@ -63,11 +63,11 @@ async def emit(intent: Emit, step: Step) -> Staged:
 @builtin(SteerRuns, plannable=False)
 async def steer(intent: SteerRuns, step: Step) -> Staged:
     store, changes, steered, refusal = step.work.services.store, [], [], "You have no such run going here."
-    for run in await store.read("SMEMBERS", conversations.key("runs", step.origin.conversation)):
-        if intent.run in ("", run) and (view := await views.summary(store, run)) and view.user == step.origin.user:
+    async for view in run_control.own_runs(store, step.origin):
+        if intent.run in ("", view.id):
             try:
                 changes += await run_control.steering(store, view, intent.action)
-                steered.append(f'"{one_line(view.name)}" (run {run})')
+                steered.append(f'"{one_line(view.name)}" (run {view.id})')
             except run_control.WrongStateError as error:
                 refusal = str(error)
     if not steered:
@@ -96,11 +96,10 @@ async def stop(intent: Stop, step: Step) -> Staged:
             stopped.append(job)
     stopped = [count(len(stopped), "message")] if stopped else []
 
-    for run in await store.read("SMEMBERS", conversations.key("runs", conversation)):
-        view = await views.summary(store, run)
-        if view is not None and view.user == user and view.status not in views.ENDED:
-            changes += runs.cancelling(run)
-            stopped.append(f'"{one_line(view.name)}" (run {run})')
+    async for view in run_control.own_runs(store, step.origin):
+        if view.status not in views.ENDED:
+            changes += runs.cancelling(view.id)
+            stopped.append(f'"{one_line(view.name)}" (run {view.id})')
 
     asked = [
         each for each in await all_questions(store, conversation) if each.value.user == user and not each.value.task
