@@ -83,7 +83,13 @@ def test_two_schedules_at_one_instant_each_run_once_though_one_lists_schedules(c
 def test_a_watch_speaks_only_when_its_result_changes(chat, model):
     model.answers("red", "red", "red", "green", "green")
     schedule(chat, kind="watch", name="light", role="conversation", text="?", repeat={"seconds": 0.1}, times=5)
-    eventually(lambda: len(model.calls) == 5 and not chat.site.http.get("/api/status").json()["active_runs"])
+
+    def statuses():  # of its own runs only, as other tests leave theirs waiting
+        runs = chat.site.http.get("/api/runs", params={"limit": 1000}).json()["runs"]
+        return [run["status"] for run in runs if run["name"] == "light"]
+
+    eventually(lambda: statuses() == ["succeeded"] * 5)
+    assert len(model.calls) == 5
     assert chat.heard("⏰") == ["⏰ light has changed:\n\ngreen"]
 
 
