@@ -1,5 +1,7 @@
 """Reads the files of a turn's message, through the intents that any role could use."""
 
+from functools import partial
+
 from intents.chat import VOICE, Attachment, Transcribe
 from intents.errors import IntentError, PermanentError
 from intents.files import ExtractText
@@ -7,8 +9,10 @@ from intents.wording import clip
 from roles.context import Exchange
 from runtime.channels import attached
 from runtime.channels.inbox import NO_TEXT
+from runtime.fetching.documents import longest_side
 from runtime.fetching.kinds import kind_of
-from runtime.models.base import IMAGE_BYTES, IMAGE_TYPES
+from runtime.fetching.parsing import parse_apart
+from runtime.models.base import IMAGE_BYTES, IMAGE_SIDE, IMAGE_TYPES
 from runtime.processor.processor import perform
 from runtime.processor.reply import Part, unmarked
 from runtime.processor.work import Work
@@ -55,11 +59,7 @@ async def _read_one(work: Work, file: Attachment, step: str) -> Attachment:
         return file
     # The role's own model call is shown an image, so none is spent on its text.
     if (kind := kind_of(file.data, file.name, file.media_type)).startswith("image/"):
-        if kind not in IMAGE_TYPES:
-            return file.model_copy(update={"trouble": "a model takes an image as JPEG, PNG, GIF or WebP"})
-        file = file.model_copy(update={"media_type": kind})
-        too_large = f"a model takes an image of up to {IMAGE_BYTES // 1_000_000} MB"
-        return file.model_copy(update={"trouble": too_large}) if len(file.data) > IMAGE_BYTES else file
+        return file.model_copy(update={"media_type": kind, "trouble": await _why_not_shown(file.data, kind)})
     try:
         found = await perform(
             work, ExtractText(data=file.data, name=file.name, media_type=file.media_type), step, "pre"
@@ -67,3 +67,18 @@ async def _read_one(work: Work, file: Attachment, step: str) -> Attachment:
     except IntentError as error:
         return file.model_copy(update={"trouble": str(error)})
     return file.model_copy(update={"text": found["text"], "trouble": found["unread"]})
+
+
+async def _why_not_shown(image: bytes, kind: str) -> str:
+    """A provider refuses a whole request for one image that it cannot take."""
+    if kind not in IMAGE_TYPES:
+        return "a model takes an image as JPEG, PNG, GIF or WebP"
+    if len(image) > IMAGE_BYTES:
+        return f"a model takes an image of up to {IMAGE_BYTES // 1_000_000} MB"
+    try:
+        side = await parse_apart("it", partial(longest_side, image))
+    except PermanentError as error:
+        return str(error)
+    if side > IMAGE_SIDE:  # scaled to fit, a long screenshot could no longer be read
+        return f"a model takes an image of up to {IMAGE_SIDE:,} pixels a side. Send it smaller, or in parts"
+    return ""

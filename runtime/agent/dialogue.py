@@ -19,6 +19,7 @@ from runtime.guards.secrecy import without_secrets
 from runtime.library.contents import AnyRole
 from runtime.models import schemas
 from runtime.models.base import Message, OnText, Reply, Request, UserText
+from runtime.models.objections import objecting
 from runtime.processor.work import Work
 
 log = structlog.get_logger()
@@ -46,7 +47,7 @@ class Dialogue:
         try:
             return self._parse(text)
         except ValueError as error:
-            self._object_to(_faults(error))
+            self._messages.append(objecting(_faults(error)))
         try:
             return self._parse(await self._answer(tools=self._used_tools()))
         except ValueError as error:
@@ -54,14 +55,8 @@ class Dialogue:
             raise TransientError(f"The model's answer was not usable, even at the second try: {faults}") from None
 
     async def revised(self, faults: Sequence[str]) -> Any:
-        self._object_to(faults)
+        self._messages.append(objecting(faults))
         return await self.output()
-
-    def _object_to(self, faults: Sequence[str]) -> None:
-        listed = "\n".join(f"- {fault}" for fault in faults)
-        self._messages.append(
-            UserText(f"That answer cannot be used:\n{listed}\nGive the whole answer again, corrected.")
-        )
 
     def _used_tools(self) -> bool:
         return any(isinstance(message, Reply) and message.calls for message in self._messages)

@@ -12,7 +12,7 @@ from runtime.agent.prompting import bounded
 from runtime.guards import allowlists, metering
 from runtime.library.contents import AnyRole
 from runtime.models import schemas
-from runtime.models.base import Tool, ToolCall, ToolResult
+from runtime.models.base import Tool, ToolCall, ToolResult, tool_name
 from runtime.processor.processor import perform
 from runtime.processor.reply import Part
 from runtime.processor.work import Work
@@ -28,10 +28,6 @@ class Used(NamedTuple):
 
 
 Watch = Callable[[Used], None]
-
-
-def tool_name(intent: str) -> str:
-    return intent.replace(".", "_")
 
 
 class Toolbox:

@@ -54,6 +54,13 @@ def take_apart(data: bytes, name: str, media_type: str, encoding: str | None = N
     return reader.found
 
 
+def longest_side(image: bytes) -> int:
+    """In pixels. Raises if the image is damaged."""
+    from runtime.fetching import pictures
+
+    return max(next(pictures.pages_of(image)).size)
+
+
 class _FullError(Exception):
     pass
 

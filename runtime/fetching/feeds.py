@@ -102,6 +102,8 @@ def _occurrences(calendar: Any, series: list[Any], wanted: Wanted) -> Iterator[C
     import recurring_ical_events
 
     alone = calendar.copy()  # has the calendar's own zone, and none of its components
+    if _text(alone, "CALSCALE").upper() == "GREGORIAN":  # the default, which the library knows only in capitals
+        del alone["CALSCALE"]
     for event in series:
         _check_rules(event)
         alone.add_component(event)

@@ -21,6 +21,8 @@ from runtime.library.stamps import Stamp, entries, stamp
 from runtime.library.wiring import Fault
 
 PACKAGE = "intentd_roles"
+_MISCASED = (".PY", ".Py", ".pY")
+"""Python does not import these. Such a unit keeps the ending in its name."""
 
 Stamps = dict[str, dict[str, Stamp]]
 """For each unit, its files."""
@@ -78,7 +80,9 @@ class RoleFiles:
         if (unit := next((unit for unit in units if f"{PACKAGE}.{unit}" not in sys.modules), None)) is None:
             return False
         path = self._folder / f"{unit}.py"
-        if "." in unit:
+        if unit.endswith(_MISCASED):
+            self._refuse(unit, [f"{self._folder / unit}: a role file's name must end in lower-case .py. Rename it."])
+        elif "." in unit:
             self._refuse(unit, [f"{path}: a role file's name cannot hold another dot. Rename it."])
         elif line := _unnamed_role(path):
             self._refuse(unit, [f"{path}, line {line}: a role must be given to a name, as in: my_role = Role(...)"])
@@ -148,12 +152,12 @@ def _unit(name: str) -> str:
 
 def _holds_roles(unit: str, stamps: Stamps) -> bool:
     files = stamps.get(unit, {})
-    return not unit.startswith("_") and len(files) == 1 and next(iter(files)).endswith(f"{os.sep}{unit}.py")
+    return not unit.startswith("_") and len(files) == 1 and Path(*files).name in (f"{unit}.py", unit)
 
 
 def _is_source(name: str) -> bool:
     by_editors = name.startswith((".", "#", "~", "flycheck_")) or name.endswith("_flymake.py")
-    return name.endswith(".py") and not (by_editors or name.startswith("test_") or name == "conftest.py")
+    return name.lower().endswith(".py") and not (by_editors or name.startswith("test_") or name == "conftest.py")
 
 
 def _is_helper_folder(entry: os.DirEntry[str]) -> bool:

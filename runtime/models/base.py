@@ -12,6 +12,7 @@ OnText = Callable[[str], None]
 """Called with all the text so far, each time it grows."""
 IMAGE_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp")
 IMAGE_BYTES = 7_000_000
+IMAGE_SIDE = 8000
 
 NO_ANSWER = "(no answer)"
 """Stands for an empty reply in a later request, where servers refuse one."""
@@ -82,6 +83,10 @@ class Tool:
     name: str
     description: str
     schema: dict[str, Any]
+
+
+def tool_name(intent: str) -> str:
+    return intent.replace(".", "_")
 
 
 @dataclass(frozen=True)

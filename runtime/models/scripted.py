@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from intents.base import Intent
-from runtime.models.base import OnText, Reply, Request, ToolCall, UserText
+from runtime.models.base import OnText, Reply, Request, ToolCall, UserText, tool_name
 
 
 class ScriptedModel:
@@ -36,7 +36,7 @@ class ScriptedModel:
         calls = tuple(
             ToolCall(
                 id=f"call_{next(self._ids)}",
-                name=intent.type.replace(".", "_"),
+                name=tool_name(intent.type),
                 arguments=to_json(intent.arguments()).decode(),
             )
             for intent in (first, *more)
@@ -54,14 +54,6 @@ class ScriptedModel:
 
     async def close(self) -> None:
         pass
-
-
-def objection(request: Request) -> str | None:
-    """What was wrong with the model's last answer, if this request sends that back."""
-    last = request.messages[-1]
-    if isinstance(last, UserText) and last.text.startswith("That answer cannot be used:\n"):
-        return " ".join(line.removeprefix("- ") for line in last.text.splitlines()[1:-1])
-    return None
 
 
 def _texts(request: Request) -> Iterator[str]:

@@ -12,9 +12,9 @@ from intents.procedures.evidence import found_again, holds, leads_of
 from intents.procedures.placeholders import filled
 from intents.procedures.recording import TOGGLING, digest_of
 from intents.procedures.results import Call, Recorded, ToolResult
-from runtime.agent.tools import Toolbox, tool_name
+from runtime.agent.tools import Toolbox
 from runtime.agent.universal import budget_of
-from runtime.models.base import ToolCall
+from runtime.models.base import ToolCall, tool_name
 from runtime.procedures.attempt import Attempt
 
 _POLL_SECONDS = 0.2

@@ -23,7 +23,8 @@ from runtime.agent.universal import Agent
 from runtime.library.contents import AnyRole
 from runtime.models.base import Request
 from runtime.models.fallback import Models
-from runtime.models.scripted import ScriptedModel, objection
+from runtime.models.objections import objection
+from runtime.models.scripted import ScriptedModel
 from runtime.processor.questions import Park
 from runtime.processor.work import Step, Work
 from runtime.replay.recording import Recording

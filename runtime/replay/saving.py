@@ -19,10 +19,9 @@ from intents.performer import Outcome, Performer
 from intents.recurrence import zone_of
 from intents.wording import one_line
 from runtime.agent.recordings import ASKED
-from runtime.agent.tools import tool_name
 from runtime.home import SetupError
 from runtime.library.contents import Library
-from runtime.models.base import Reply, Request
+from runtime.models.base import Reply, Request, tool_name
 from runtime.processor.work import Step
 from runtime.replay.recording import Recording
 from runtime.replay.rerun import failure

@@ -19,9 +19,12 @@ from pydantic_core import to_jsonable_python
 import intents
 import roles
 from runtime.home import SetupError
-from runtime.testing.folders import PACKAGE, is_free
+from runtime.library.role_files import PACKAGE
+from runtime.models.base import Reply
+from runtime.testing.folders import is_free
 
 _WIDTH = 120
+_OWN_PACKAGES = ("intents", "roles", "runtime", "workers")
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Source:
             case type():
                 return self._name(value)
             case Enum():
-                return self._call(type(value), value.value)
+                return self.value(value.value) if _is_private(type(value)) else self._call(type(value), value.value)
             case str():
                 literal = repr(str(value))
                 return literal if '"' in value else '"' + literal[1:-1] + '"'
@@ -85,6 +88,17 @@ class Source:
             case dict():
                 pairs = [_after(f"{self.value(key)}: ", self.value(part)) for key, part in value.items()]
                 return _Brackets("{", pairs, "}")
+            case Reply():
+                raise SetupError(
+                    "No test was written, as the model's reply was cut off, was refused or called a tool wrongly, "
+                    "which a test cannot script. Save another turn."
+                )
+            case intents.Intent() if _is_private(type(value)):
+                parts = ["bot.catalogue", self.value(value.type), *self._keywords(_fields(value))]
+                return _Brackets(f"{self._imported('intents', 'named_intent')}(", parts, ")")
+            case BaseModel() if _is_private(type(value)):  # the field that holds it builds it again
+                tag = {"type": value.type} if hasattr(value, "type") else {}
+                return self.value(tag | _fields(value))
             case BaseModel():
                 return self._call(type(value), **_fields(value))
             case intents.Outcome():
@@ -121,23 +135,39 @@ class Source:
         return "\n\n".join("\n".join(group) for group in groups if group)
 
     def _call(self, kind: type, /, *values: Any, **named: Any) -> Code:
-        parts = [*map(self.value, values)]
-        parts += (_after(f"{name}=", self.value(part)) for name, part in named.items() if _is_name(name))
+        return _Brackets(f"{self._name(kind)}(", [*map(self.value, values), *self._keywords(named)], ")")
+
+    def _keywords(self, named: dict[str, Any]) -> list[Code]:
+        parts = [_after(f"{name}=", self.value(part)) for name, part in named.items() if _is_name(name)]
         if odd := {name: part for name, part in named.items() if not _is_name(name)}:
             parts.append(_after("**", self.value(odd)))
-        return _Brackets(f"{self._name(kind)}(", parts, ")")
+        return parts
 
     def _name(self, kind: type) -> str:
         module, (name, dot, inner) = kind.__module__, kind.__qualname__.partition(".")
         if "<" in inner or not hasattr(sys.modules.get(module), name):
             raise SetupError(f"A test cannot import the class {kind.__name__}. Define it at the top of its file.")
-        if public := [package for package in (intents, roles) if getattr(package, name, None) is kind]:
-            module = public[0].__name__
+        if _is_private(kind):
+            raise SetupError(f"A test cannot import the class {kind.__name__}, which is not among the public names.")
+        if public := _public_package(kind):
+            module = public
         elif module.startswith(f"{PACKAGE}."):
             stem = module.removeprefix(f"{PACKAGE}.")
             module = stem if is_free(stem, self._folder) else f".{stem}"
+        return self._imported(module, name) + dot + inner
+
+    def _imported(self, module: str, name: str) -> str:
         taken = name in self._names.values()
-        return self._names.setdefault((module, name), f"{name}{len(self._names)}" if taken else name) + dot + inner
+        return self._names.setdefault((module, name), f"{name}{len(self._names)}" if taken else name)
+
+
+def _public_package(kind: type) -> str | None:
+    return next((each.__name__ for each in (intents, roles) if getattr(each, kind.__name__, None) is kind), None)
+
+
+def _is_private(kind: type) -> bool:
+    """One of intentd's own classes that the next release may move."""
+    return kind.__module__.partition(".")[0] in _OWN_PACKAGES and not _public_package(kind)
 
 
 def _is_name(text: str) -> bool:

@@ -14,6 +14,7 @@ from structlog.testing import capture_logs
 
 from intents.arguments import build
 from intents.base import Intent
+from intents.catalogue import Catalogue
 from intents.origin import Origin
 from intents.performer import Outcome
 from intents.plain import plain
@@ -30,7 +31,8 @@ from runtime.home import Home
 from runtime.library.loader import Loader, load
 from runtime.models.base import Request
 from runtime.models.fallback import Models
-from runtime.models.scripted import ScriptedModel, objection
+from runtime.models.objections import objection
+from runtime.models.scripted import ScriptedModel
 from runtime.processor import answers, questions
 from runtime.processor.processor import perform
 from runtime.processor.reply import Part, render
@@ -70,6 +72,11 @@ class Bot:
             more = (*folders.imported_directly(folder), *more)
         if more:
             self.add(*more)
+
+    @property
+    def catalogue(self) -> Catalogue:
+        """What a role sees as `ctx.catalogue`, for `named_intent`."""
+        return self._library.catalogue
 
     def add(self, *more: folders.Loadable) -> None:
         """Add roles, performers, or all those of a module. Each replaces any of the same name."""

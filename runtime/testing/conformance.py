@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 from hashlib import sha256
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
 from runtime.channels import File, Place
 from runtime.testing.installation import eventually
@@ -140,9 +142,10 @@ class ChannelConformance:
 
     def test_files_go_both_ways_and_a_voice_note_is_heard(self, scene: Scene) -> None:
         platform, (person, place) = scene.platform, scene.alone()
+        Image.new("RGB", (1, 1)).save(dot := BytesIO(), "PNG")
         for file in (
             File("notes.txt", "text/plain", "café".encode()),
-            File("dot.png", "image/png", b"\x89PNG\r\n\x1a\n"),
+            File("dot.png", "image/png", dot.getvalue()),
         ):
             platform.say(person, place, "!tell", file=file)
             scene.sees(place, f"{file.name} {file.media_type} {sha256(file.data).hexdigest()[:8]}")

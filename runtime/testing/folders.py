@@ -16,10 +16,9 @@ from roles import Role
 from runtime.home import Home
 from runtime.library.contents import AnyRole, Library
 from runtime.library.loader import load
+from runtime.library.role_files import PACKAGE
 from runtime.library.wiring import assemble
 from runtime.settings import load_settings
-
-PACKAGE = "intentd_roles"
 
 Loadable = AnyRole | Performer | ModuleType
 

@@ -4,6 +4,7 @@ import json
 import re
 import signal
 import stat
+from base64 import b64encode
 from functools import partial
 
 import pytest
@@ -17,7 +18,7 @@ from tests.support.servers import RedisServer
 from tests.support.site import Site, eventually, task
 from tests.support.workbooks import workbook
 
-PNG = b"\x89PNG\r\n\x1a\n"
+PNG = picture("", size=(1, 1))
 
 
 @pytest.fixture(scope="module")
@@ -210,7 +211,7 @@ def test_images_pdfs_and_text_reach_the_model_as_outside_text_and_what_is_unread
     assert all(each in reply for each in ("old.zip: I read", "torn.pdf: it is a damaged"))
     (call,) = model.calls
     blocks = call.messages[-1]["content"]
-    assert blocks[0]["source"] == {"type": "base64", "media_type": "image/png", "data": "iVBORw0KGgo="}
+    assert blocks[0]["source"] == {"type": "base64", "media_type": "image/png", "data": b64encode(PNG).decode()}
     assert "Total 42 euros" in blocks[1]["text"] and "café" in blocks[1]["text"]
     model.answers(Say("Still here."))
     town.ask(person, "and the total?", "Still here.")
@@ -223,6 +224,17 @@ def test_no_image_in_a_chat_costs_a_call_of_its_own(town, model):
     assert "fax.tif: a model takes an image as" in town.ask(town.member(), "", "Hello.", None, *files)
     (call,) = model.calls
     assert call.messages[-1]["content"][0]["source"]["media_type"] == "image/png"
+
+
+def test_an_image_that_a_provider_would_refuse_is_named_and_the_rest_are_shown(town, model):
+    sizes = {"long.png": (8, 8001), "wide.png": (8001, 8), "fits.png": (8, 8000)}
+    files = [(name, "image/png", picture("", size=size)) for name, size in sizes.items()]
+    reply = town.ask(town.member(), "", "Hello.", None, *files, ("torn.png", "image/png", PNG[:20]))
+    assert all(f"{name}.png: a model takes an image of up to 8,000 pixels" in reply for name in ("long", "wide"))
+    assert "torn.png: it is a damaged image" in reply
+    (call,) = model.calls
+    shown = [block["source"]["data"] for block in call.messages[-1]["content"] if block["type"] == "image"]
+    assert shown == [b64encode(files[2][2]).decode()]
 
 
 def test_a_run_on_another_worker_reads_the_files_of_its_own_request_and_no_others(new_site, tmp_path):

@@ -5,11 +5,16 @@ from pathlib import Path
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from intents import Emit, Outcome, Repeat, Schedule, Task, WorkflowIntent
+from intents.files import WriteFile
+from runtime.home import SetupError
+from runtime.models.base import Reply
 from runtime.replay.source import Source
+from runtime.testing import Bot
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.text("'\"\\\n{}"),
@@ -29,3 +34,19 @@ def test_a_value_is_written_as_code_that_builds_it_again(value):
     statement = source.statement("return ", [value], "")
     exec(f"{source.imports()}\ndef build():\n{statement}", names)
     assert names["build"]() == value
+
+
+def test_only_public_names_are_imported():
+    task = Task(id="a", intent="data.value", args={"value": 1}, when={"left": "{{input.n}}", "op": ">", "right": 3})
+    value = [WriteFile(path="a.txt", content=b"a"), WorkflowIntent(name="w", tasks=[task])]
+    source, names = Source(Path()), {"bot": Bot()}
+    statement = source.statement("return ", [value], "")
+    assert source.imports() == "from intents import Task, WorkflowIntent, named_intent"
+    exec(f"{source.imports()}\ndef build():\n{statement}", names)
+    assert names["build"]() == value
+
+
+@pytest.mark.parametrize(("value", "cause"), [(WriteFile, "public names"), (Reply(stop="cut"), "cut off")])
+def test_what_has_no_public_form_is_refused(value, cause):
+    with pytest.raises(SetupError, match=cause):
+        Source(Path()).value(value)

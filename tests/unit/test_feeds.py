@@ -49,8 +49,9 @@ def test_dates_and_floating_times_are_the_same_in_every_zone(zone):
         SAMPLE.replace(b"\xc3\xa9", b"\xc3\r\n \xa9"),
         SAMPLE.replace(b"CANCELLED", b"cancelled").replace(b"DTSTART", b"dtstart"),
         SAMPLE + SAMPLE,
+        SAMPLE.replace(b"VERSION:2.0", b"VERSION:2.0\nCALSCALE:Gregorian"),
     ],
-    ids=["windows", "empty lines", "old mac", "trailing spaces", "folded letter", "lower case", "joined"],
+    ids=["windows", "empty lines", "old mac", "trailing spaces", "folded letter", "lower case", "joined", "scale"],
 )
 def test_a_feed_as_programs_save_it_reads_the_same(feed):
     assert read(feed) == read(SAMPLE)

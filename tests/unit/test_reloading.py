@@ -53,6 +53,18 @@ async def test_a_broken_edit_keeps_that_files_last_good_version_and_holds_back_n
     assert (folder.described("a"), folder.loader.faults) == (["mended"], [])
 
 
+async def test_a_file_whose_ending_is_in_capitals_is_named_until_it_is_renamed(tmp_path):
+    folder = Folder(tmp_path, b=role("b"))
+    (tmp_path / "a.PY").write_text(role("a"))
+    await folder.save()
+    [fault] = folder.loader.faults
+    assert fault.startswith(f"{tmp_path}/a.PY: a role file's name must end in lower-case .py")
+    assert folder.described("a", "b") == [None, "one"]
+    (tmp_path / "a.PY").rename(tmp_path / "a.py")
+    await folder.save()
+    assert (folder.described("a"), folder.loader.faults) == (["one"], [])
+
+
 async def test_a_file_that_never_loaded_holds_back_no_other_and_is_forgotten_when_deleted(tmp_path):
     folder = Folder(tmp_path, b=role("b"))
     await folder.save(a="oops", c=role("c"), b=None)
