@@ -11,6 +11,7 @@ RUN pip install --no-cache-dir "/source[$EXTRAS]" \
  && install -d -o intentd -m 700 /data
 
 USER intentd
+WORKDIR /home/intentd
 ENV INTENTD_HOME=/data INTENTD_HOST=0.0.0.0
 VOLUME /data
 EXPOSE 8487

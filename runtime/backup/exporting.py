@@ -18,9 +18,8 @@ from runtime.connections.records import Summary
 from runtime.guards.secrecy import without_secrets
 from workers.blobs import HANDLE
 
-_WRAPPED_JSON = re.compile(r'(?:\d+ |[ !])?(?=[\[{"])')
+_WRAPPED_JSON = re.compile(r'\d+ (?=\{)|[ !]?(?=[\[{"])')
 """What stands before the JSON of a record or of a packed value."""
-_BOOKKEEPING = re.compile(r"(wires|layout|size|left|started|joined|used|taken):|(has_keys|live|listed|index|epoch)$")
 
 
 class _Export:
@@ -66,7 +65,8 @@ class _Export:
             case "hash" if holding.kind.exported == "journals":
                 return without_history({name: self._plain(text) for name, text in sorted(items)})
             case "hash":
-                return {name: self._plain(text) for name, text in sorted(items) if not _BOOKKEEPING.match(name)}
+                left_out = re.compile(holding.kind.bookkeeping).fullmatch
+                return {name: self._plain(text) for name, text in sorted(items) if not left_out(name)}
             case "stream":
                 return list(map(self._entry, items))
             case "string":

@@ -20,6 +20,8 @@ _PLACEHOLDERS = {
     "conversation": ".+",
     **dict.fromkeys(("turn", "summary", "run", "request", "agent", "question", "file", "connection"), "[^:]+"),
 }
+_OF_JOBS = "has_keys|live|(used|taken):.*"
+_OF_A_RUN = f"{_OF_JOBS}|listed|index|(wires|layout|size|left|started|joined):.*"
 _ANSWER = re.compile(r"`/answer (\w+) no`\.$")
 
 
@@ -63,6 +65,8 @@ class Kind:
     """Items that are not the person's, but repeat their words. They are erased, and not exported."""
     lasting: bool = True
     """Whether a backup holds it."""
+    bookkeeping: str = ""
+    """A pattern of the fields that an export leaves out."""
 
 
 class Found(NamedTuple):
@@ -138,7 +142,7 @@ _BELONGINGS = (
     Kind("sample:{user}:.+"),
     Kind("destinations:(yes|no):{user}"),
     Kind("procedures:{user}"),
-    Kind("procedures:{user}:[^:]+(:recorded)?", "procedures"),
+    Kind("procedures:{user}:[^:]+(:recorded)?", "procedures", bookkeeping="listed"),
     Kind("procedure-runs:{user}"),
     Kind("elements:{user}", "elements"),
     Kind("elements:{user}:order"),
@@ -166,13 +170,13 @@ _WORK = (
     Kind("request:{request}(:keys)?"),
     Kind("turn:{turn}:blobs", "blobs"),
     Kind("turn:{turn}:keys"),
-    Kind("turn:{turn}", "turns"),
+    Kind("turn:{turn}", "turns", bookkeeping=_OF_JOBS),
     Kind("runs:(active|ended)(:{user})?", items=_named("run")),
     Kind("chat:runs:.+", items=_named("run")),
     Kind("run:{run}:blobs", "blobs"),
     Kind("run:{run}:keys"),
     Kind("run:{run}:(receipts|results)", "runs"),
-    Kind("run:{run}", "runs"),
+    Kind("run:{run}", "runs", bookkeeping=_OF_A_RUN),
 )
 _TALK = (
     Kind("file:{file}", "files"),
@@ -186,7 +190,7 @@ _TALK = (
         items=_named("user", lambda item: from_json(item.name).get("user", "")),
         echoes=_has_no_speaker,
     ),
-    Kind("chat:summary:{conversation}", "conversations", echoes=_is_summary),
+    Kind("chat:summary:{conversation}", "conversations", echoes=_is_summary, bookkeeping="epoch"),
     Kind(
         "chat:log:{conversation}",
         "conversations",

@@ -1,16 +1,14 @@
 """The one place that writes `intentd.toml`."""
 
-import os
-import tempfile
 import tomllib
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import tomlkit
 
 from runtime import setting_faults
+from runtime.backup import private_file
 from runtime.home import Home, SetupError
 from runtime.settings import Settings, read_settings
 
@@ -23,7 +21,9 @@ def save(home: Home, values: Mapping[str, Any], within: Sequence[str] = ()) -> l
     path = home.settings.resolve()  # a link stays a link
     try:
         home.make_private()
-        _replace(path, _edited(path.read_text("utf-8-sig") if path.exists() else "", values, within))
+        text = _edited(path.read_text("utf-8-sig") if path.exists() else "", values, within)
+        with private_file.written(path) as file:
+            file.write(text.encode())
     except OSError as error:
         raise SetupError(f"{home.settings} cannot be written: {error.strerror}. Nothing was saved.") from None
     return [
@@ -61,15 +61,3 @@ def _put(
 
 def _as_written(table: Mapping[str, Any], key: str) -> str:
     return next((each for each in table if each.lower() == key), key)
-
-
-def _replace(path: Path, text: str) -> None:
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")  # which only its owner can read
-    try:
-        with os.fdopen(handle, "w", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(handle)
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)

@@ -45,10 +45,12 @@ def _gauges(status: Status) -> Iterator[Metric]:
     for each in status.backlog:
         waiting[each.queue,] += each.jobs
     connected: dict[Labels, float] = {(name,): health.state == "connected" for name, health in status.channels.items()}
+    # Each user's account has a breaker of its own, and no label may name a user.
+    breakers = Counter[Labels]((each.partition(" for ")[0],) for each in status.breakers)
     yield _gauge("queue_depth", "Jobs that are due and have not been taken", waiting, "queue")
     yield _gauge("workers", "Workers that are running", {(): len(status.workers)})
     yield _gauge("runs_unfinished", "Runs that are running or waiting", {(): status.active_runs})
-    yield _gauge("breaker_open", "The breakers that are open", {(each,): 1 for each in status.breakers}, "name")
+    yield _gauge("breaker_open", "The breakers that are open", breakers, "name")
     yield _gauge("channel_connected", "Whether a channel is connected", connected, "channel")
     yield _gauge("warnings", "How many warnings `intentd status` has", {(): len(status.warnings)})
 

@@ -18,7 +18,8 @@ from tests.procedures.tester import Tester
 from tests.support.hubspot_server import KEY
 from tests.support.model_server import Say
 from tests.support.site import after, eventually, task
-from workers.changes import submit
+from workers.blobs import Blobs
+from workers.changes import retire, submit
 from workers.store import Store
 
 SETTINGS = """# Kept in the backup.
@@ -125,9 +126,23 @@ class Member:
         made["session"] = Session(author).through(DESCRIPTION, f"It is for {word}").id
         self.site.finish(self.chat.post(f"write a haiku about {word}")["runs"][0])
         assert self.chat.say(f"save that workflow as {word}").startswith("✓")
-        assert self.site.http.post("/api/plans", json={"text": f"a haiku about {word}", "user": self.user}).is_success
+        self._plan_by_request()
         steps = [f'Add "{word}" to the list trip -> The list trip has "{word}"']
         made["procedure"] = self.runner.passes({"name": f"Pack {word}", "tools": ["list.*"], "steps": steps})["id"]
+
+    def _plan_by_request(self):
+        """With a blob, as if one of its reads had been large."""
+        site, pattern = self.site, "intentd:request:" + "?" * 32
+        earlier = set(site.redis().scan_iter(pattern))
+        assert site.http.post("/api/plans", json={"text": f"a haiku about {self.marker}", "user": self.user}).is_success
+        [key] = set(site.redis().scan_iter(pattern)) - earlier
+
+        async def add_blob(store):
+            blobs = Blobs(store, key)
+            blobs.pack(f"Read for {self.marker}. " * 10_000)
+            await submit(store, [*blobs.saving(), retire(key, site.redis().pttl(key))])
+
+        with_store(site, add_blob)
 
     def _work(self):
         word, site, made = self.marker, self.site, self.made

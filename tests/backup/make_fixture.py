@@ -89,7 +89,8 @@ def main(scratch, model, hubspot):
         leave_work_under_way(town, ann)
         put_off_expiry_of_approvals(site.redis())
         present = {found.kind for key in site.redis().scan_iter() if (found := kind_of(key))}
-        print("Kinds that it lacks:", [kind.pattern for kind in KINDS if kind.lasting and kind not in present])
+        lacking = [kind.pattern for kind in KINDS if kind.lasting and kind not in present]
+        assert not lacking, f"It lacks these kinds: {lacking}"
         (site.home.path / "state/token").write_text("a-token-for-this-test-alone")
         done = site.cli("backup", path, "--replace")
         assert done.returncode == 0, done.stderr

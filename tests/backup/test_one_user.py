@@ -8,13 +8,15 @@ import pytest
 
 from runtime.backup.kinds import is_lasting, kind_of
 from runtime.channels import users
+from runtime.planning.records import keeping_answers
 from tests.agents.making import definition, using
-from tests.backup.filling import PICTURE, ROOM, Member, do, environment, open_town, script, shouter
+from tests.backup.filling import PICTURE, ROOM, Member, do, environment, open_town, script, shouter, with_store
 from tests.backup.looking import everything, holding
 from tests.channels.pigeon import Loft
 from tests.channels.town import Town
 from tests.support.hubspot_server import KEY, HubSpotServer
 from tests.support.site import Site, eventually, task
+from workers.changes import submit
 
 ANN, BOB = "zebrix", "quokkax"
 
@@ -86,8 +88,23 @@ def test_an_export_has_all_of_theirs_and_no_secret_and_nothing_of_another(town, 
     assert f"hello from {BOB}" in said_in_the_room
     by_name = {name.rpartition("-")[2]: data for name, data in files.items()}
     assert (by_name[f"{BOB}.bin"], by_name[f"{BOB}.txt"]) == (PICTURE, f"Sent to {BOB}".encode())
+    assert any(f"Read for {BOB}".encode() in data for data in files.values())
     for unwanted in (KEY, "yakkox", users.named("pigeon:yakkox"), link.rpartition("#")[2].split()[0]):
         assert [name for name, data in files.items() if unwanted.encode() in data] == []
+
+
+def test_an_export_does_not_take_their_own_names_and_words_for_bookkeeping(town, label, tmp_path):
+    chat, answers = town.site.chat(f"namer-{label}"), {"size:large": '2024 "Q1"'}
+    town.site.finish(chat.post("write a haiku about names")["runs"][0])
+    for name in ("index", "live"):
+        assert chat.say(f"save that workflow as {name}").startswith("✓")
+    user = users.named(chat.user)
+    with_store(town.site, lambda store: submit(store, keeping_answers(user, answers)))
+    assert town.site.cli("users", "export", user, tmp_path / "all.zip").returncode == 0
+    with ZipFile(tmp_path / "all.zip") as archive:
+        assert json.loads(archive.read("workflows.json"))[f"workflows:{user}"].keys() == {"index", "live"}
+        assert json.loads(archive.read("plans.json"))[f"plan-answers:{user}"] == answers
+        assert b'"wires:' not in archive.read("runs.json")
 
 
 def test_erasure_leaves_no_word_of_theirs_and_changes_nothing_of_another(town, bob):

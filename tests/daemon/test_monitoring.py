@@ -7,7 +7,9 @@ from aiohttp import web
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from prometheus_client.parser import text_string_to_metric_families
 
+from runtime.channels import users
 from runtime.testing.installation import eventually
+from tests.support.hubspot_server import KEY, HubSpotServer
 from tests.support.loopback import LoopbackServer
 from tests.support.model_server import Say
 from tests.support.site import task
@@ -75,6 +77,17 @@ def test_one_scrape_counts_what_every_process_did(new_site, model):
     assert value(site, "revisions_total", role="planning", reason="formalise", outcome="failed") == 1
     assert value(site, "breaker_open", name="openai:scripted") == 1 and value(site, "queue_depth") == 0
     assert site.signed_in("ann").get("/api/metrics").status_code == 403
+
+
+def test_the_breakers_of_accounts_are_counted_and_name_no_user(new_site):
+    with HubSpotServer() as hubspot:
+        site = new_site({"INTENTD_HUBSPOT_URL": hubspot.url, "INTENTD_BREAKER": '{"failures": 1}'}).up()
+        for user in ("ann", "bob"):
+            site.connect("hubspot", {"token": KEY}, user)
+    for user in ("ann", "bob"):
+        site.run(task("find", "hubspot.contacts") | {"retries": 0}, user=user)
+    assert value(site, "breaker_open", name="hubspot") == 2
+    assert users.named("ann") not in site.http.get("/api/metrics").text
 
 
 def test_a_trace_leads_from_the_message_to_its_tasks_and_holds_none_of_its_words(new_site, model, collector):
