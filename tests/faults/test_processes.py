@@ -123,7 +123,7 @@ def keep_restarting(site, done):
             deaths, worker = deaths + 1, site.spawn("worker")
         return done()
 
-    eventually(look, 90)
+    eventually(look, 150)  # four workers start, and three leases run out
     return deaths
 
 
