@@ -6,14 +6,14 @@ from typing import Any
 from intents import limits
 from intents.base import Value
 from intents.browser.actions import Position
-from intents.browser.matching import Found, Match, described, matches
+from intents.browser.matching import Found, Match, described
 from intents.browser.page import WINDOW
 from intents.core import Ask
 from intents.errors import PermanentError
 from intents.wording import one_line
 from runtime.browser.access import browsing, position_of, run_of, view_of
 from runtime.browser.learning import learning
-from runtime.browser.locating import MOST_CANDIDATES, Search
+from runtime.browser.locating import MOST_CANDIDATES, Search, by_label
 from runtime.processor import questions
 from runtime.processor.work import Work
 from workers.changes import set_fields
@@ -79,7 +79,7 @@ async def answered(work: Work, step: str, description: str) -> Search:
                 numbered = {str(number): each.id for number, each in enumerate(positions, 1)}
                 element = await session.still(page, numbered.get(answer, ""))
             else:
-                element = fitting[0].element if len(fitting := matches(answer, page)) == 1 else None
+                element = fitting[0].element if len(fitting := await by_label(answer, page)) == 1 else None
             if element is not None:
                 work.also(await learning(work, session, page, element, description, "user"))
                 session.found[element.id] = Found(element, description, "remembered", 1)

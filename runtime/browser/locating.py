@@ -74,9 +74,9 @@ class Locator:
     async def _once(self, session: "Session") -> Search:
         page, work = await session.look(), self.work
         hint = await Hints(work.services.store, work.origin.user).get(hint_id(page.address, self.description))
-        if hint is not None and len(found := _by_its_label(hint, page)) == 1:
+        if hint is not None and len(found := await _by_its_label(hint, page)) == 1:
             return Search(found, "remembered")
-        labelled = await asyncio.to_thread(matches, self.description, page)
+        labelled = await by_label(self.description, page)
         labelled = [each for each in labelled if each.confidence >= self._least("label")]
         # Attributes tell of an element that was renamed, and so must not outrank one that now has the name.
         is_plain = len(labelled) == 1 and labelled[0].confidence >= SURE and not (hint and hint.how == "user")
@@ -107,17 +107,20 @@ class Locator:
 
 async def located_ahead(session: "Session", page: Page) -> Found | None:
     """What was found for this step during the last, if it is still there as it was."""
-    if session.ahead is None or (element := await session.still(page, session.ahead.element.id)) is None:
+    if (ahead := session.ahead) is None or (element := await session.still(page, ahead.element.id)) is None:
         return None
-    if session.ahead.how == "label" and [each.element for each in matches(session.ahead.description, page)] != [
-        element
-    ]:
+    if ahead.how == "label" and [each.element for each in await by_label(ahead.description, page)] != [element]:
         return None
-    return session.ahead._replace(element=element)
+    return ahead._replace(element=element)
 
 
-def _by_its_label(hint: Hint, page: Page) -> list[Match]:
-    return [each for each in matches(hint.label, page) if each.confidence >= SURE] if hint.label else []
+async def by_label(description: str, page: Page) -> list[Match]:
+    """In a thread, as a page may have thousands of elements."""
+    return await asyncio.to_thread(matches, description, page)
+
+
+async def _by_its_label(hint: Hint, page: Page) -> list[Match]:
+    return [each for each in await by_label(hint.label, page) if each.confidence >= SURE] if hint.label else []
 
 
 async def _by_its_attributes(hint: Hint, session: "Session", page: Page) -> list[Match]:

@@ -76,7 +76,12 @@ def erase(home: Home, name: str, yes: bool) -> None:
             user, ids = await belongings.ids_of(server, name)
             if user == OWNER:
                 raise SetupError(f"{name} is the owner, who cannot be erased: the installation is theirs.")
-            return user, ids, await _holdings(server, name, ids)
+            try:
+                return user, ids, await _holdings(server, name, ids)
+            except SetupError:
+                if not settings.redis_url:  # an erasure may have broken off just before this last step
+                    await erasing.rewrite_data_files(server)
+                raise
 
     async def remove(user: str, ids: set[str]) -> list[str]:
         async with opened(home, settings) as server:

@@ -194,3 +194,13 @@ def test_wrong_names_and_flags_are_refused_and_the_list_of_accounts_still_works(
     assert "Nothing was erased" in cli("users", "erase", bob.account).stderr
     assert "does not go with" in cli("users", "--remove", "a:b", "erase", bob.account).stderr
     assert f"member: {bob.account}2" in cli("users").stdout
+
+
+def test_an_erasure_that_broke_off_before_the_files_were_rewritten_is_finished_by_another(town, label):
+    def files_with_it():
+        return [file for file in (town.site.home.path / "data").rglob("*.*") if label.encode() in file.read_bytes()]
+
+    town.site.redis().set("intentd:gone", label), town.site.redis().delete("intentd:gone")
+    assert files_with_it()
+    assert "Nothing is stored" in town.site.cli("users", "erase", label, "--yes").stderr
+    assert not files_with_it()
