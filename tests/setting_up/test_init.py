@@ -1,8 +1,10 @@
 """`intentd init`, in a real pseudo-terminal and by flags."""
 
 import io
+import signal
 import stat
 import tomllib
+from functools import partial
 
 import pexpect
 import pytest
@@ -16,7 +18,10 @@ SKIP = "press Enter to skip: "
 
 class Wizard:
     def __init__(self, site, **env):
-        self.child = pexpect.spawn(INTENTD, ["init"], env=site.env | env, encoding="utf-8", timeout=60)
+        heeding_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # tests run with `&` would ignore it
+        self.child = pexpect.spawn(
+            INTENTD, ["init"], env=site.env | env, encoding="utf-8", timeout=60, preexec_fn=heeding_ctrl_c
+        )
         self.child.logfile_read = self.screen = io.StringIO()
 
     def answer(self, *pairs):
