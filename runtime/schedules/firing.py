@@ -1,9 +1,8 @@
 """The job that runs when a schedule comes due."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from intents.errors import PermanentError
-from intents.recurrence import zone_of
 from intents.schedules import FIRED
 from intents.wording import duration, moment, one_line
 from roles.context import Action, Exchange
@@ -20,6 +19,7 @@ from workers.graph.layout import Cause
 from workers.records import Versioned
 
 _LATE_SECONDS = 5
+_LAST_TIME_WAITS = timedelta(seconds=5)
 
 
 async def fire(services: Services, claim: Claim) -> None:
@@ -39,7 +39,7 @@ async def _firing(services: Services, found: Versioned[Stored], claim: Claim) ->
     if stored.workflow is not None and stored.origin.private:  # somebody may have joined since
         private = await is_private(services.store, stored.origin.conversation, stored.origin.user)
         stored = stored.model_copy(update={"origin": stored.origin.model_copy(update={"private": private})})
-    now = datetime.fromtimestamp(max(claim.now, stored.due_ms) / 1000, zone_of(stored.origin.zone))
+    now = stored.fired_at(claim.now)
     is_late = claim.now - stored.due_ms > _LATE_SECONDS * 1000
     late = f"\n(This is late: it was due at {moment(stored.schedule.due, now)}.)" if is_late else ""
     if stored.workflow is None or claim.set_aside:
@@ -50,7 +50,8 @@ async def _firing(services: Services, found: Versioned[Stored], claim: Claim) ->
         message = Exchange(reply=unmarked(text), actions=(fired,), user=stored.origin.user, outside=stored.outside)
         changes = services.conversations.saying(stored.origin, message)
     elif stored.run and (last := await views.summary(services.store, stored.run)) and last.status not in views.ENDED:
-        return _moving_on(found, stored, now, counts=False)  # a schedule never overlaps itself
+        # A schedule never overlaps itself. Its last time waits, as ending now would silence the run that is going.
+        return saving(stored.with_schedule(due=stored.next_after(now) or now.astimezone(UTC) + _LAST_TIME_WAITS), found)
     else:
         run, schedule = short_id(claim.id), stored.schedule
         cause = Cause(
@@ -84,8 +85,8 @@ async def _firing(services: Services, found: Versioned[Stored], claim: Claim) ->
     return [*_moving_on(found, stored, now), *changes]
 
 
-def _moving_on(found: Versioned[Stored], stored: Stored, now: datetime, counts: bool = True) -> list[Change]:
-    times = stored.times and stored.times - counts
+def _moving_on(found: Versioned[Stored], stored: Stored, now: datetime) -> list[Change]:
+    times = stored.times and stored.times - 1
     if times == 0 or (due := stored.next_after(now)) is None:
         return removing(found)
     return saving(stored.with_schedule(due=due).model_copy(update={"times": times}), found)

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import AwareDatetime
@@ -52,6 +52,11 @@ class Stored(Value):
     @property
     def job(self) -> str:
         return f"schedule:{self.holder}:{self.schedule.id}:{self.due_ms}"
+
+    def fired_at(self, now_ms: int) -> datetime:
+        """Never before it is due: `due_ms` can round down, and the same time would then come a second time."""
+        now = max(datetime.fromtimestamp(now_ms / 1000, UTC), self.schedule.due)
+        return in_zone(now, self.origin.zone)
 
     def graph(self, since: datetime | None) -> WorkflowIntent:
         workflow = WorkflowIntent.model_validate(self.workflow)

@@ -3,8 +3,13 @@
 import json
 import re
 import time
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
+import pytest
+
+from intents.origin import Origin
+from intents.schedules import Scheduled
+from runtime.schedules.records import Stored
 from tests.support.site import eventually, task
 
 
@@ -101,6 +106,26 @@ def test_a_schedule_never_overlaps_itself_and_knows_its_last_success(chat, label
     assert all(start["at"] > end["at"] for start, end in zip(starts[1:], ends, strict=False))
     since = [mark["value"] for mark in starts]
     assert since[0].startswith("1970") and since == sorted(set(since))
+
+
+def test_the_last_time_of_a_series_waits_for_the_run_before_it(chat, label):
+    first = datetime.now().astimezone() + timedelta(seconds=3)
+    last = first + timedelta(seconds=3)
+    times = {"at": first.isoformat(), "until": last.isoformat(), "repeat": {"seconds": 3}}
+    schedule(chat, workflow=probing(label, until=label, value="done"), **times)
+    eventually(lambda: datetime.fromisoformat(waiting(chat)[0]["due"]) > last)
+    (chat.site.home.path / label).touch()
+    eventually(lambda: len(chat.heard("⏰")) == 2)
+    assert (len(chat.site.marks(label)), waiting(chat)) == (2, [])
+
+
+@pytest.mark.parametrize("microsecond", [0, 1, 499, 500, 123_400, 999_499, 999_999])
+def test_a_time_that_fires_on_its_very_millisecond_does_not_come_again(microsecond):
+    due = datetime(2030, 1, 1, 9, 0, 0, microsecond, UTC)
+    fields = {"id": "a", "kind": "reminder", "name": "", "text": "", "seconds": None, "repeat": {"seconds": 300}}
+    origin = Origin(user="ann", conversation="desk", request_id="r", zone="Europe/Paris")
+    stored = Stored(schedule=Scheduled(due=due, **fields), start=due, origin=origin, outside=False)
+    assert stored.next_after(stored.fired_at(stored.due_ms)) == due + timedelta(seconds=300)
 
 
 def test_three_failures_pause_a_schedule_with_one_notice(chat, label):
