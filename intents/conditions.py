@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
@@ -14,6 +14,7 @@ from pydantic_core import to_json
 
 from intents.base import Value
 from intents.data.dates import stamp_in
+from intents.data.filters import ORDERS
 from intents.data.numbers import figure_in
 from intents.errors import PermanentError
 from intents.references import Reference, as_text, references, resolve
@@ -21,7 +22,6 @@ from intents.wording import clip
 
 Operator = Literal["==", "!=", ">", ">=", "<", "<=", "in", "not in", "contains", "empty", "not empty"]
 
-_ORDER = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 _NUMBER = re.compile(r"\s*[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)\s*")
 _LONGEST_NUMBER = 400  # `in` reads it again for each member of its list
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}(-[0-9]{2}([T ][0-9]{2}:[0-9:.+Z-]+)?)?")
@@ -76,14 +76,13 @@ def _compare(left: Any, op: Operator, right: Any) -> bool:
             return (left in (None, "", [], {})) == (op == "empty")
     if left in (None, "") or right in (None, ""):
         return False
-    first, second = _number(left), _number(right)
-    if first is not None and second is not None:
-        return bool(_ORDER[op](first, second))
-    if isinstance(left, str) and isinstance(right, str) and first is None and second is None:
+    if (verdict := _by_number(ORDERS[op], left, right)) is not None:
+        return verdict
+    if isinstance(left, str) and isinstance(right, str) and _number(left) is None and _number(right) is None:
         if moments := _moments(left, right):
-            return bool(_ORDER[op](*moments))
+            return bool(ORDERS[op](*moments))
         if not (_has_a_size(left) or _has_a_size(right)):
-            return bool(_ORDER[op](left, right))
+            return bool(ORDERS[op](left, right))
     raise PermanentError(
         f"The condition cannot tell whether {_show(left)} {op} {_show(right)}: compare two plain numbers, two dates "
         "such as 2027-03-04, or two texts. data.filter reads amounts and dates in other forms."
@@ -111,7 +110,7 @@ def _equal(left: Any, right: Any) -> bool:
     if isinstance(left, str) != isinstance(right, str):
         if isinstance(left, bool) or isinstance(right, bool):
             return str(left).lower() == str(right).lower()
-        return (number := _number(left)) is not None and number == _number(right)
+        return bool(_by_number(operator.eq, left, right))
     return bool(left == right) and isinstance(left, bool) == isinstance(right, bool)
 
 
@@ -123,6 +122,28 @@ def _contains(whole: Any, part: Any) -> bool:
     if isinstance(whole, list | dict):
         return any(_equal(member, part) for member in whole)
     raise PermanentError(f"The condition cannot look inside {_show(whole)}: it is not a text or a list.")
+
+
+def _by_number(holds: Callable[[Decimal, Decimal], bool], left: Any, right: Any) -> bool | None:
+    """None unless both are numbers. A text that reads two ways is no obstacle if both give the same outcome."""
+    firsts, seconds = _readings(left, beside=right), _readings(right, beside=left)
+    outcomes = {holds(first, second) for first in firsts for second in seconds}
+    if len(outcomes) > 1:
+        text, readings = (left, firsts) if len(firsts) > 1 else (right, seconds)
+        small, large = sorted(readings, key=abs)
+        raise PermanentError(
+            f"The condition cannot tell whether {_show(text)} is {large:f} or {small.normalize():f}. "
+            "Compare it with a text, or use data.filter, where the rest of its column can decide."
+        )
+    return outcomes.pop() if outcomes else None
+
+
+def _readings(value: Any, beside: Any) -> list[Decimal]:
+    """Beside a number, a text is an amount in any form that data.filter reads."""
+    if (plain := _number(value)) is not None:
+        return [plain]
+    is_an_amount = isinstance(value, str) and len(value) <= _LONGEST_NUMBER and not isinstance(beside, str)
+    return figure.values if is_an_amount and (figure := figure_in(value)) else []
 
 
 def _number(value: Any) -> Decimal | None:

@@ -12,7 +12,7 @@ from intents.data.cells import address_in, bad_cell, cells_of, folded, is_empty,
 from intents.data.currencies import different
 from intents.data.dates import Dates
 from intents.data.describing import type_of
-from intents.data.filters import Filter
+from intents.data.filters import ORDERS, Filter
 from intents.data.numbers import Figure, Numbers, figure_in
 from intents.data.periods import PERIOD_WORDS, parse_period, period_of, unclear_period
 from intents.data.steps import Row
@@ -24,7 +24,6 @@ Verdict = bool | Callable[[], PermanentError]
 Test = Callable[[Any], Verdict]
 
 _OPPOSITES = {"is not": "is", "lacks": "contains", "not empty": "empty"}
-_ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
 def fitting(rows: Sequence[Row], where: Sequence[Filter], now: datetime) -> list[Row]:
@@ -80,7 +79,7 @@ def _test(op: str, value: str, column: str, cells: list[Any], now: datetime) -> 
         return _equality(value, column, cells, now)
     figure = figure_in(value)
     if op != "during" and figure and not (parse_period(value, now) and type_of(cells) == "date"):
-        return _by_number(_ORDERS[op], figure, Numbers(column, cells), cells)
+        return _by_number(ORDERS[op], figure, Numbers(column, cells), cells)
     dates = Dates(column, cells, now.tzinfo)
     if op != "during" and not dates.days(value) and not parse_period(value, now):
         raise PermanentError(

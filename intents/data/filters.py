@@ -1,5 +1,6 @@
 """Conditions on a table's rows."""
 
+import operator
 from typing import Literal
 
 from pydantic import Field
@@ -7,6 +8,7 @@ from pydantic import Field
 from intents.base import Value
 
 Comparison = Literal["is", "is not", "contains", "lacks", ">", ">=", "<", "<=", "during", "empty", "not empty"]
+ORDERS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
 class Filter(Value):

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from typing import get_args
 
 import pytest
@@ -5,6 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from intents.conditions import Condition, Operator
+from intents.data.filtering import fitting
+from intents.data.filters import Filter
 from intents.errors import InvalidWorkflowError, PermanentError
 from intents.parsing import parse_workflow
 from intents.references import literal, pointing, references, resolve
@@ -145,6 +148,35 @@ def test_conditions(left, op, right, holds):
 def test_a_comparison_that_makes_no_sense_is_an_error(left, right):
     with pytest.raises(PermanentError, match="cannot tell"):
         Condition(left=left, op=">", right=right).holds({})
+
+
+@pytest.mark.parametrize(
+    ("cell", "op", "number", "holds"),
+    [
+        ("1,200.00", "==", 1200, True),
+        ("$1,200", "==", 1200, True),
+        ("1.200,50", "==", 1200.5, True),
+        ("1,200,000", "!=", 1_200_000, False),
+        ("(5)", "<", 0, True),
+        ("$90", ">", 100, False),
+        ("1,200", "==", 7, False),
+        ("1,200", "<", 5000, True),
+        ("many", "==", 3, False),
+    ],
+)
+def test_a_condition_reads_a_cell_as_a_filter_does(cell, op, number, holds):
+    assert Condition(left=cell, op=op, right=number).holds({}) is holds
+    where = Filter(field="n", op={"==": "is", "!=": "is not"}.get(op, op), value=str(number))
+    assert bool(fitting([{"n": cell}], [where], datetime(2027, 1, 1, tzinfo=UTC))) is holds
+
+
+@pytest.mark.parametrize(
+    ("left", "op", "right"),
+    [("1,200", "==", 1200), (1200, "!=", "1,200"), ("1,200", ">", 50), ("1,200", "in", [7, 1200])],
+)
+def test_a_number_that_reads_two_ways_is_an_error_if_the_outcome_depends_on_it(left, op, right):
+    with pytest.raises(PermanentError, match=r'"1,200" is 1200 or 1\.2\. '):
+        Condition(left=left, op=op, right=right).holds({})
 
 
 def test_an_input_that_cannot_be_stored_is_refused():
