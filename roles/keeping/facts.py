@@ -2,11 +2,13 @@
 
 import re
 
+from intents.days import MONTHS, WEEKDAYS
 from intents.memory import Topic
 from roles.sentences import is_order, is_request
+from roles.timewords.dates import DAY_NAME
 
-DAYS = r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
-MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
+ANY_DAY = rf"(?:{'|'.join(WEEKDAYS)})s?"
+ANY_MONTH = "|".join(MONTHS)
 
 _LANGUAGES = (
     "arabic|chinese|czech|danish|dutch|english|finnish|french|german|greek|hebrew|hindi|hungarian|indonesian|italian"
@@ -16,7 +18,7 @@ _TONES = "brief|concise|short|formal|informal|casual|friendly|polite|direct|blun
 _SPEAK = r"(?:answer|reply|respond|speak|talk|write)(?: to)?(?: me)?"
 _FROM_NOW = r"(?:from now on|in (?:the )?future|going forward)"
 _NO_NAME = (
-    rf"(?:{DAYS}|{MONTHS}|mon|tues?|weds?|thu|thurs?|fri|sat|sun|today|tomorrow|tmrw|tonight|now|later|soon|asap|back|again"
+    rf"(?:{ANY_DAY}|{ANY_MONTH}|{DAY_NAME}|today|tomorrow|tmrw|tonight|now|later|soon|asap|back|again"
     r"|next|this|every|at|in|on|when|if|after|before|around|early|first|sometime|anytime|maybe|noon|midnight|morning"
     r"|afternoon|evening|christmas|easter|new|immediately|an?|the|taxi|cab|uber|lyft|crazy|up|out|not|that|it|names)\b"
 )
@@ -46,7 +48,8 @@ _OWN_SUBJECT = re.compile(
     re.IGNORECASE,
 )
 _SETTING = re.compile(
-    rf"(?:on|in|at|for|when|whenever|if|after|before|every|next|today|tomorrow|yesterday|{DAYS})\b.* (?:i|we)\b\S* \S",
+    rf"(?:on|in|at|for|when|whenever|if|after|before|every|next|today|tomorrow|yesterday|{ANY_DAY})\b"
+    r".* (?:i|we)\b\S* \S",
     re.IGNORECASE,
 )
 # A label with its number, or another script, of which English grammar says nothing.

@@ -5,7 +5,7 @@ import re
 from intents.memory import Memory
 from intents.terms import exact_words, terms
 from roles.context import Context
-from roles.keeping.facts import DAYS, MONTHS
+from roles.keeping.facts import ANY_DAY, ANY_MONTH
 from roles.keeping.memory_requests import Request, is_a_remark, match
 from roles.phrases import tidied
 
@@ -15,8 +15,8 @@ _LABELS = exact_words("number no code")
 _HAS_ONE_VALUE = {*_LABELS, *exact_words("name password pin address email birthday size colour color")}
 _KINDS = {
     "0": r"\d+(?:st|nd|rd|th)?",
-    "day": rf"\b{DAYS}\b",
-    "month": rf"\b(?:{MONTHS})\b",
+    "day": rf"\b{ANY_DAY}\b",
+    "month": rf"\b(?:{ANY_MONTH})\b",
     "colour": r"\b(?:red|orange|yellow|green|blue|purple|pink|brown|black|white|gr[ae]y|silver)\b",
 }
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
-from intents.days import MONTHS
+from roles.timewords.dates import MONTH_NAME
 from roles.timewords.durations import LENGTH
 from roles.timewords.phrases import parse_when
 from roles.timewords.when import ABOUT_A_PART, DAY_FIELDS, Clock, When
@@ -17,7 +17,6 @@ _SECOND = (
     r"(?:the )?(?:second|2th|latter|last|later|following|other)(?: 1| option| week| \w+day)? "
     r"|(?:\w+day )?(?:of )?next week (?:'s )?|(?:the )?(?:1|week|\w+day) after (?:that |next )?"
 )
-_MONTH = rf"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec) "
 _THE = r"(?:(?:at|on|in) )?(?:the )?(?:very )?"
 _DAY = "which (?:day|date)|Until when"
 _DAY_OF_A_MONTH = "day of the month|which date|no such date"
@@ -38,7 +37,7 @@ _SHORT_FORMS = [
     ("am or|am for", r"([ap]) ", r"\1m"),
     ("12 am or", r"lunch ?(?:time )?|day ?(?:time )?", "noon"),
     ("", rf"{_THE}(am|pm|morning|afternoon|evening|night)(?: 1| time)? ", r"\1"),
-    ("", rf"{_THE}({_MONTH})", r"in \1"),
+    ("", rf"{_THE}({MONTH_NAME} )", r"in \1"),
     ("", r"(?:at )?(?:the )?same time (?:on )?(.+)|(.+) (?:, )?(?:at )?(?:the )?same time ", r"\1\2"),
 ]
 

@@ -8,7 +8,8 @@ from roles.timewords.when import Pieces, When
 SOME_DAY = "some day"
 
 DAY_NAME = rf"(?:{'|'.join(WEEKDAYS)}|mon|tues?|weds?|thu(?:rs?)?|fri|sat|sun)"
-_MONTH = rf"(?P<month>{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec) (?:\. )?"
+MONTH_NAME = rf"(?:{'|'.join(MONTHS)}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+_MONTH = rf"(?P<month>{MONTH_NAME}) (?:\. )?"
 RANK = r"(?:[0-9]{1,2}th |(?:20 )?second )"
 _NO_CLOCK = r"(?!am |pm |oclock )"
 _DAY = rf"(?P<day>{RANK}|[0-9]{{1,2}} {_NO_CLOCK})"

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from intents.days import MONTHS, WEEKDAYS
+
 LONGEST = 1000
 """Characters. Longer text is not parsed, which bounds the time that any text can take."""
 
@@ -50,7 +52,7 @@ _SPELLINGS = {
     for variant in variants.split()
 }
 
-_DAY_OR_MONTH = "mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_DAY_OR_MONTH = "|".join(name[:3] for name in (*WEEKDAYS, *MONTHS))
 _WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b"
 _LETTER = "(?:tu|th|sa|su|m|w|f)"
 _CRON_VALUE = rf"(?:[0-9]{{1,2}}l?|\*|l|{_DAY_OR_MONTH})"
