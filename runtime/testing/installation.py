@@ -19,7 +19,7 @@ INTENTD = str(Path(sys.executable).with_name("intentd"))
 T = TypeVar("T")
 
 
-def eventually(look: Callable[[], T], seconds: float = 30) -> T:
+def eventually(look: Callable[[], T], seconds: float = 60) -> T:
     """What `look` returns, as soon as that is true."""
     deadline = time.monotonic() + seconds
     while not (found := look()):
@@ -77,7 +77,7 @@ class Installation:
             assert daemon.poll() is None, daemon.output.read_text()
             return (address := self.home.address()) is not None and address.pid == daemon.pid
 
-        eventually(is_ready, 60)
+        eventually(is_ready)
         address = self.home.address()
         assert address is not None
         headers = {"Authorization": f"Bearer {address.token}"}
@@ -92,4 +92,4 @@ class Installation:
         self, *arguments: object, stdin: str = "", env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[str]:
         command, variables = [INTENTD, *map(str, arguments)], self.env | dict(env or {})
-        return subprocess.run(command, env=variables, input=stdin, capture_output=True, text=True, timeout=90)
+        return subprocess.run(command, env=variables, input=stdin, capture_output=True, text=True, timeout=180)

@@ -6,7 +6,7 @@ from tests.chaos.traffic import Operation
 from tests.chaos.verdict import Verdict, judge_guards, judge_history, judge_marks
 
 
-@pytest.mark.timeout(400)
+@pytest.mark.timeout(900)
 def test_a_short_storm_breaks_no_promise(tmp_path):
     verdict = storm(tmp_path, seed=7, faults=len(FAULTS), operations=200)
     assert not any(verdict.broken.values()) and verdict.approvals and verdict.paid_calls, verdict

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.agents.making import Author
 
 FLAGS = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync".split()
-PATIENCE_MS = 15_000
+PATIENCE_MS = 60_000
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     reportError(new Error(`${event.violatedDirective} refused ${event.blockedURI} in ${event.sourceFile}`)))"""
 

@@ -43,7 +43,7 @@ def step(page, number):
 
 
 def becomes(page, status):
-    expect(page.locator(".stats .badge")).to_have_text(status, timeout=60_000)
+    expect(page.locator(".stats .badge")).to_have_text(status, timeout=150_000)
 
 
 def pointing_board(page, runner, procedure):

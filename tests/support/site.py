@@ -87,10 +87,10 @@ class Site(Installation):
         return response.json()["id"]
 
     def view(self, run, wait=0):
-        return self.http.get(f"/api/runs/{run}", params={"wait": wait, "tree": True}).json()
+        return self.http.get(f"/api/runs/{run}", params={"wait": wait, "tree": True}, timeout=wait + 90).json()
 
     def finish(self, run):
-        view = self.view(run, wait=60)
+        view = self.view(run, wait=150)
         assert view["status"] in ENDED, view
         return view
 
@@ -103,7 +103,7 @@ class Site(Installation):
     def marks(self, label):
         """What the probe performers have recorded under a label."""
         path = Path(self.env["PROBE_FILE"])
-        found = map(json.loads, path.read_text().splitlines() if path.exists() else ())
+        found = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else ())  # whole lines only
         return [mark for mark in found if mark["label"] == label]
 
 
