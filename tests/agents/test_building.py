@@ -1,5 +1,6 @@
 """The builder over HTTP, with a model that behaves."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -135,12 +136,15 @@ def test_the_canvas_and_the_chat_share_a_draft(ann, model):
 def test_a_canvas_edit_that_races_a_chat_edit_is_kept(ann, model):
     talk = editing(ann)
     canvas = Session(ann, talk.state)
-    model.answers(Say(edits({"do": "prompt", "step": "2", "text": "Judge harshly."}), delay=1))
+    model.answers(
+        Say(edits({"do": "prompt", "step": "2", "text": "Judge harshly."}), until=(edited := threading.Event()))
+    )
     with ThreadPoolExecutor() as pool:
         saying = pool.submit(talk.say, "make step 2 harsher")
         eventually(lambda: model.calls)
         first = llm("Clean it.", "review", "review", stepId="clean", order=0)
         meanwhile = canvas.put(canvas.draft | {"steps": [first, *canvas.draft["steps"]]})
+        edited.set()
         assert meanwhile["busy"] and meanwhile["messages"][-1]["text"] == "make step 2 harsher"
         saying.result()
     assert talk.steps == ["clean", "summarise", "judge"] and talk.draft["steps"][2]["systemPrompt"] == "Judge harshly."
@@ -151,18 +155,19 @@ def test_a_canvas_edit_that_races_a_chat_edit_is_kept(ann, model):
 def test_a_design_does_not_overwrite_what_the_canvas_made_meanwhile(ann, model):
     talk = confirming(ann)
     canvas = Session(ann, talk.state)
-    model.answers(Say(script.DESIGN, delay=1))
+    model.answers(Say(script.DESIGN, until=(edited := threading.Event())))
     with ThreadPoolExecutor() as pool:
         saying = pool.submit(talk.say, "yes")
         eventually(lambda: canvas.call("GET")["stage"] == "planning")
         canvas.put(shouter())
+        edited.set()
         assert "I kept that" in saying.result() and talk.draft["name"] == "Shouter"
 
 
 def test_a_restart_in_the_middle_loses_nothing(new_site, model):
     site = new_site(model.as_openai).up()
     talk = confirming(Author(site, "ann"))
-    model.answers(Say(script.DESIGN, delay=3), script.DESIGN)
+    model.answers(Say(script.DESIGN, until=threading.Event()), script.DESIGN)
     with ThreadPoolExecutor() as pool:
         pool.submit(talk.say, "yes", id="go")
         eventually(lambda: model.calls)

@@ -1,5 +1,6 @@
 """The stages hold whatever the model writes."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -52,11 +53,14 @@ def test_a_model_cannot_skip_ahead(ann, model):
 
 def test_a_yes_that_was_sent_before_the_summary_confirms_nothing(ann, model):
     talk = Session(ann).through(script.DESCRIPTION)
-    model.answers(Say({"summary": script.SUMMARY}, delay=1))
+    model.answers(Say({"summary": script.SUMMARY}, until=(sent := threading.Event())))
     with ThreadPoolExecutor() as pool:
         pool.submit(talk.say, script.ANSWER)
         eventually(lambda: model.calls)
-        assert "Here is what I understood" in talk.say("yes") and talk.stage == "confirming"
+        agreeing, watching = pool.submit(talk.say, "yes"), Session(ann, talk.state)
+        eventually(lambda: watching.call("GET")["messages"][-1]["text"] == "yes")
+        sent.set()
+    assert "Here is what I understood" in agreeing.result() and talk.stage == "confirming"
 
 
 def test_a_model_cannot_say_that_it_saved(ann, model):

@@ -154,6 +154,7 @@ def test_pairs_need_no_model_and_a_schedule_can_run_an_agent(ann, model, label):
     assert chat.hears("Finished").endswith("a=two words b=x=1 y") and len(model.calls) == 1
     assert chat.say(f"in 1 second run /{agent['command']} a=1 b=2").startswith("✓")
     eventually(lambda: ann.get(agent)["callCount"] == 2)
+    eventually(lambda: len(model.calls) == 2)  # or the next test would count it
 
 
 def test_an_agent_runs_under_the_policy_of_its_caller(new_site, model, label):

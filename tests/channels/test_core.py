@@ -67,9 +67,9 @@ def test_a_sender_is_limited_but_a_backlog_is_no_flood(town):
         town.say(fast, "timers")
         town.say(patient, "timers", age=(25 - number) * 10)
     eventually(lambda: len(town.texts(patient, "no timers")) == 25)
-    assert len(town.texts(fast, "at most 20 messages a minute")) == 1 and len(town.texts(fast, "no timers")) <= 20
-    eventually(lambda: len(town.texts(fast, "no timers")) == 20)
+    eventually(lambda: len(town.texts(fast, "no timers")) >= 20)
     town.ask(fast, "stop", "Nothing of yours is running")
+    assert [len(town.texts(fast, each)) for each in ("at most 20 messages a minute", "no timers")] == [1, 20]
 
 
 def test_linked_accounts_share_what_each_had(town):
@@ -272,11 +272,15 @@ def test_one_daemon_holds_a_channel_and_another_takes_over(new_site, tmp_path, f
     with RedisServer(tmp_path / "redis") as server:
         env = loft.env(owners="boss") | {"INTENTD_REDIS_URL": server.url}
         first = Town(new_site(env).up(), loft)
-        first.ask("boss", "set a timer for 3 seconds", "Timer set")
+        first.ask("boss", "my reminders", "You have no reminders.")
         second = Town(new_site(env).up(), loft)
+        first.ask("boss", "set a timer for 3 seconds", "Timer set")
+        # A fault between sending a message and recording that would rightly have it repeated.
+        eventually(lambda: first.site.http.get("/api/status").json()["channels"]["pigeon"]["waiting"] == 0)
         first.site.daemon.send_signal(fault)
         second.ask("boss", "my lists", "You have no lists.")
         first.site.daemon.send_signal(signal.SIGCONT)
+        eventually(lambda: second.texts("boss", "Time is up"))
         second.ask("boss", "timers", "You have no timers.")
         assert [len(second.texts("boss", each)) for each in ("Timer set", "Time is up", "no lists", "no timers")] == [
             1

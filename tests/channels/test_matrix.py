@@ -13,6 +13,7 @@ from runtime.testing.conformance import ChannelConformance
 from tests.channels.bot import Bot
 from tests.channels.matrix_platform import MatrixPlatform
 from tests.channels.matrix_server import FaultyProxy, synapse
+from tests.support.site import eventually
 
 pytestmark = pytest.mark.slow
 
@@ -38,7 +39,7 @@ class TestMatrix(ChannelConformance):
 
         thread = platform.thread(group := platform.group(stranger), stranger, "about the job")
         platform.say(stranger, thread, "!work 3", mention=True)
-        scene.sees(thread, "1 of 3")
+        eventually(lambda: any(re.search("[12] of 3", each.text) for each in platform.shown(thread)))
         scene.site.kill()
         assert scene.site.daemon.returncode == -9 and not scene.seen(thread, "Finished")
         scene.start()

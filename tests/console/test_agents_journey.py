@@ -10,6 +10,7 @@ from tests.agents import building as script
 from tests.agents.making import shown
 from tests.console.studio import Studio, run_with
 from tests.support.model_server import Say
+from tests.support.servers import free_port
 
 
 def test_an_agent_is_built_by_chat_and_canvas_published_reused_and_called(new_site, model, sign_in):
@@ -22,8 +23,7 @@ def test_an_agent_is_built_by_chat_and_canvas_published_reused_and_called(new_si
         return Say(script.building(call), delay=60 if is_doomed else 0)
 
     model.script = answering
-    site = new_site(model.as_openai).up()
-    site.env["INTENTD_PORT"] = str(site.http.base_url.port)
+    site = new_site(model.as_openai | {"INTENTD_PORT": str(free_port())}).up()
     page = sign_in(site, viewport={"width": 1440, "height": 1100})
     studio = Studio(page)
     page.get_by_role("link", name="Agents").click()

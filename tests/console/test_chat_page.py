@@ -1,9 +1,11 @@
 import json
+import threading
 
 from playwright.sync_api import expect
 
 from tests.console.texts import MARKUP, shows_as_text
 from tests.support.model_server import Say
+from tests.support.servers import free_port
 from tests.support.site import task
 
 
@@ -18,9 +20,10 @@ def replies(page):
 
 def test_a_reply_streams_and_then_has_structure_but_no_markup(page, model):
     markdown = f"{MARKUP} **bold** [bank](https://b.example/x) ![pic](/x)\n\n|a|\n|-|\n|1|\n\n✓ All paid.\n\n"
-    model.answers(Say(markdown + "And so on. " * 20, pace=0.05))
+    model.answers(Say(markdown + "And so on. " * 20, pace=0.05, until=(seen := threading.Event())))
     say(page, f"**{MARKUP}**")
     shows_as_text(page.locator(".draft"))
+    seen.set()
     expect(page.get_by_role("article", name="You").locator("p")).to_have_text(f"**{MARKUP}**")
     expect(replies(page).get_by_role("cell")).to_have_text("1")
     shows_as_text(replies(page))
@@ -79,8 +82,7 @@ def test_a_message_whose_acknowledgement_is_lost_is_one_turn(page):
 
 
 def test_what_is_written_while_the_daemon_is_down_is_sent_when_it_is_back(sign_in, new_site):
-    site = new_site().up()
-    site.env["INTENTD_PORT"] = str(site.http.base_url.port)
+    site = new_site({"INTENTD_PORT": str(free_port())}).up()
     page = sign_in(site)
     say(page, '/do ["Before."]')
     expect(replies(page)).to_have_count(1)

@@ -47,8 +47,9 @@ def test_every_page_fits_a_phone_and_is_reached_without_reloading(sign_in, site,
 
 
 def test_leaving_a_page_ends_its_stream(page):
+    page.goto("/runs")  # so that the stream of the page that signed in is not taken for the new one
     with page.expect_request(re.compile("/events")) as stream:
-        page.reload()
+        page.get_by_role("navigation", name="Console").get_by_role("link", name="Chat").click()
     with page.expect_event("requestfailed", lambda request: request == stream.value):
         page.get_by_role("link", name="Memory").click()
 

@@ -62,10 +62,11 @@ def test_branches_run_side_by_side(site, label):
 
 def test_each_gathers_in_order_with_bounded_concurrency(site, label):
     waits = [0.3, 0.01, 0.2, 0.01, 0.1, 0.01, 0.05, 0.02]
-    view = site.run(
-        task("all", "probe.read", {"each": waits, "concurrency": 3}, label=label, sleep="{{item}}", value="{{item}}")
-    )
-    assert outputs(view)["all"] == waits
+    each = {"each": waits, "concurrency": 3}
+    run = site.start(task("all", "probe.read", each, label=label, sleep="{{item}}", until=label, value="{{item}}"))
+    eventually(lambda: len(site.marks(label)) >= 3)
+    (site.home.path / label).touch()
+    assert outputs(site.finish(run))["all"] == waits
     steps = sorted([(m["at"], 1) for m in site.marks(label)] + [(m["at"], -1) for m in site.marks(f"{label}.end")])
     assert max(accumulate(step for _, step in steps)) == 3
 
@@ -244,13 +245,14 @@ def test_cancelling_interrupts_running_tasks_and_starts_no_more(site, label):
         task("next", "probe.read", label=f"{label}.next", value="{{slow}}"),
         value("elsewhere", 1, queue=label),
         task("question", "ask", question="Well?"),
+        conversation=label,
     )
     site.until_task(run, "question", "waiting")
     assert site.http.post(f"/api/runs/{run}/cancel").json()["status"] == "cancelled"
     site.until_task(run, "slow", "cancelled")
     assert set(statuses(site.view(run)).values()) == {"cancelled"}
     assert not site.marks(f"{label}.next")
-    assert site.http.get("/api/conversations/default/questions").json() == {"questions": []}
+    assert site.http.get(f"/api/conversations/{label}/questions").json() == {"questions": []}
     assert site.http.post(f"/api/runs/{run}/cancel").status_code == 409
 
 

@@ -2,7 +2,6 @@ import asyncio
 import json
 import os
 import signal
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from runtime.mcp import server as servers
 from runtime.settings import McpServer
 from tests.support import mcp_server
 from tests.support.model_server import Say
+from tests.support.servers import free_port
 from tests.support.site import Site, eventually, outputs, task
 
 SMALL = mcp_server.__file__
@@ -45,7 +45,7 @@ def configure(site, name="small", **more):
 
 def noted(folder, key, value=None):
     path = folder / "calls.txt"
-    entries = map(json.loads, path.read_text().splitlines() if path.exists() else ())
+    entries = map(json.loads, path.read_text().split("\n")[:-1] if path.exists() else ())
     return [each for each in entries if key in each and value in (None, each[key])]
 
 
@@ -124,7 +124,7 @@ def test_a_server_gets_its_own_variables_and_none_of_the_daemons(small):
 
 def test_a_changed_list_of_tools_is_taken_up(small):
     small.run(task("a", "small.grow"))
-    eventually(lambda: status(small)["mcp"] == {"small": "running, 9 tools"}, 10)
+    eventually(lambda: status(small)["mcp"] == {"small": "running, 9 tools"})
     assert outputs(small.run(task("a", "small.grown"))) == {"a": "did grown"}
 
 
@@ -151,7 +151,7 @@ def test_a_server_that_cannot_start_stops_nothing_is_tried_again_and_never_outli
     pid = eventually(lambda: noted(folder, "started")[1:])[0]["started"]  # with no call to prompt it
     eventually(lambda: status(site)["mcp"]["small"] != "down")
     site.daemon.kill()
-    eventually(lambda: has_ended(pid), 10)
+    eventually(lambda: has_ended(pid))
 
     (folder / "out-of-order").touch()
     run = site.up().start(task("a", "small.store", text="later"))  # its tools are remembered
@@ -159,7 +159,7 @@ def test_a_server_that_cannot_start_stops_nothing_is_tried_again_and_never_outli
     assert outputs(site.finish(run)) == {"a": "did store"}
     site.daemon.terminate()
     assert site.daemon.wait(30) == 0
-    eventually(lambda: has_ended(noted(folder, "started")[-1]["started"]), 10)
+    eventually(lambda: has_ended(noted(folder, "started")[-1]["started"]))
 
 
 def test_the_library_is_not_imported_unless_a_server_is_configured():
@@ -169,8 +169,7 @@ def test_the_library_is_not_imported_unless_a_server_is_configured():
 
 @pytest.fixture
 def port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    return free_port()
 
 
 @contextmanager
@@ -231,7 +230,7 @@ def test_a_server_of_the_newest_protocol_works_and_may_be_named_like_a_built_in_
         site.home.settings.write_text(f'[mcp.timer]\nurl = "http://127.0.0.1:{port}/mcp"')
         view = site.up().run(task("a", "timer.add", a=1, b=2), task("b", "timer.grow"))
         assert outputs(view)["a"] == {"result": 3} and {"timer", "timer-mcp"} <= set(status(site)["roles"])
-        eventually(lambda: status(site)["mcp"] == {"timer": "running, 3 tools"}, 10)
+        eventually(lambda: status(site)["mcp"] == {"timer": "running, 3 tools"})
 
 
 @pytest.mark.slow
@@ -255,4 +254,4 @@ def test_the_reference_filesystem_server_works_and_is_restarted_after_kill_9(new
     second = server()
     assert second != first and not status(site)["warnings"]
     site.cli("down")
-    eventually(lambda: has_ended(second), 10)
+    eventually(lambda: has_ended(second))

@@ -3,6 +3,7 @@
 import hmac
 import json
 import re
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
@@ -262,11 +263,13 @@ def test_signing_out_everywhere(site, label, way):
 def test_a_stream_or_a_wait_does_not_outlive_its_session(site, label):
     browser = site.signed_in(label)
     own = browser.get("/api/session").json()["conversation"]
-    slow = {"workflow": {"tasks": [task("a", "probe.read", label=label, sleep=2.5)]}}
+    slow = {"workflow": {"tasks": [task("a", "probe.read", label=label, until=label)]}}
     with browser.stream("GET", f"/api/conversations/{own}/events") as stream, ThreadPoolExecutor() as pool:
         waiting = pool.submit(browser.post, "/api/runs?wait=30", json=slow)
         eventually(lambda: site.marks(label))
         site.http.delete("/api/sessions", params={"user": label})
+        time.sleep(2.1)  # a session is trusted for two seconds after it was last checked
+        (site.home.path / label).touch()
         assert waiting.result().status_code == 401
         site.http.post("/api/messages", json={"text": "said afterwards", "user": label})
         assert b"afterwards" not in stream.read()

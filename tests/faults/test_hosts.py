@@ -59,7 +59,8 @@ def test_work_follows_a_sentinel_failover(new_site, tmp_path):
         site = new_site({"INTENTD_REDIS_URL": f"redis+sentinel://127.0.0.1:{free_port()},127.0.0.1:{port}/main"}).up()
         run = site.start(task("a", "probe.write", label="a", until="go"), task("b", "probe.write", value="{{a}}"))
         eventually(lambda: site.marks("a"))
-        time.sleep(1)
+        written = first.call("INFO", "replication")["master_repl_offset"]
+        eventually(lambda: first.call("INFO", "replication")["slave0"]["offset"] >= written)
         first.kill()
         (site.home.path / "go").touch()
         eventually(lambda: site.view(run).get("status") == "succeeded", 60)

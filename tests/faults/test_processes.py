@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import threading
 import time
 
 import psutil
@@ -68,10 +69,11 @@ def test_a_timer_that_came_due_during_downtime_fires_once_marked_late(new_site):
 def test_a_frozen_worker_cannot_commit(new_site, model):
     site = new_site(model.as_openai).up("--no-worker")
     frozen, chat = site.worker(), site.chat()
-    model.answers(Say("From the frozen worker.", delay=1), "From the other.")
+    model.answers(Say("From the frozen worker.", until=(is_frozen := threading.Event())), "From the other.")
     chat.post("hello", wait=False)
     eventually(lambda: model.calls)
     frozen.send_signal(signal.SIGSTOP)
+    is_frozen.set()
     other = site.worker()
     chat.hears("From the other.")
     frozen.send_signal(signal.SIGCONT)

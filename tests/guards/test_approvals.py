@@ -1,5 +1,6 @@
 import json
 import re
+import threading
 import time
 
 import pytest
@@ -79,9 +80,12 @@ def test_of_two_waiting_questions_only_the_approved_task_runs(site, chat, model,
 
 
 def test_a_yes_sent_before_the_question_does_not_answer_it(site, chat, model, label):
-    model.answers(Say(calls=[("memo_send", {"to": "al@example.com", "body": label})], delay=0.5), "Hello.")
+    sent = threading.Event()
+    model.answers(Say(calls=[("memo_send", {"to": "al@example.com", "body": label})], until=sent), "Hello.")
     chat.post("/clerk mail al", wait=False)
-    chat.say("yes")
+    chat.post("yes", wait=False)
+    sent.set()
+    eventually(lambda: len(chat.heard()) == 2)
     assert len(questions(chat)) == 1 and site.marks(label) == []
 
 

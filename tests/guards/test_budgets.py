@@ -131,10 +131,10 @@ def test_the_owner_sets_a_roles_model_prompt_and_limits(own_site, model):
     for name in ("summarizer-2.0.0", "conversation-1.9.0", "conversation-1.10.0"):
         (site.home.prompts / f"{name}.md").write_text(f"\ufeffThis is {name}.\r\n")
     chat = site.up().chat()
-    for role in ("dear", "summarizer", "conversation"):
+    for role in ("summarizer", "conversation", "dear"):  # a daemon's first call may take more than dear's second
         chat.say(f"/{role} hi")
     chat.say("hello")
-    dear, pinned, overridden, routing = model.calls
+    pinned, overridden, dear, routing = model.calls
     assert dear.body["model"] == "large" and "Summarise the material" in pinned.system
     assert overridden.system.endswith("\nThis is conversation-1.10.0.") and "/weather" not in routing.system
     assert "prompt_version=1.10.0+" in site.cli("audit", "--role", "conversation", "--intent", "model").stdout

@@ -1,6 +1,8 @@
 """Whole procedures, in real Chromium, through the real daemon."""
 
 import json
+import threading
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from runtime.testing.installation import eventually
 from tests.procedures.club import BOARD
 from tests.procedures.conftest import EXAMPLE, SETTINGS, Runner, signing_up, steps, used
-from tests.procedures.tester import is_vision
+from tests.procedures.tester import is_verifying, is_vision
 from tests.support.model_server import Say
 
 pytestmark = pytest.mark.slow
@@ -132,9 +134,12 @@ def test_the_next_element_is_located_during_the_verification_and_checked_before_
     fetch("/wait").then(() => said.innerHTML = `<button onclick="said.textContent = 'Went'">Go</button> Ready`)
     </script>"""
     swapping = steps(club.url, 'Go to /swap -> "Ready"', 'Click the Go button -> "Went"')
+    swapped = threading.Event()
+    model.script = lambda call: replace(tester(call), until=swapped if is_verifying(call) else None)
     run = ann.start(swapping)
     ann.site.until_task(run, "step-2-locate", "succeeded")
     club.go_on()
+    swapped.set()
     assert ann.finish(run)["status"] == "succeeded"
     assert ann.site.view(run)["tasks"]["step-2-locate"]["output"]["found"] == 1
 

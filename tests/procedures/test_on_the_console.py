@@ -1,6 +1,7 @@
 """The example that checks intentd's own console."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -10,7 +11,13 @@ pytestmark = pytest.mark.slow
 
 
 def test_the_console_passes_by_the_model_and_then_by_its_recording(new_site, tester, model, tmp_path):
-    site = new_site(model.as_openai, guarded=True).up()
+    def script(call):
+        """The scripted model is so quick that, on a busy machine, both of its looks would come before the page."""
+        say = tester(call)
+        return replace(say, delay=5) if '"passed": false' in "".join(say.pieces) else say
+
+    model.script = script
+    site = new_site(model.as_openai | {"INTENTD_BROWSER_PATIENCE": "20"}, guarded=True).up()
 
     def run():
         link = site.cli("console", "--no-browser").stdout.strip()

@@ -1,6 +1,8 @@
 """Procedures over other intents than the browser's, and what code holds the four roles to."""
 
 import json
+import threading
+from dataclasses import replace
 
 import pytest
 
@@ -96,10 +98,12 @@ def test_a_run_that_failed_leaves_no_recording(ann, model):
 
 def test_it_can_be_paused_between_steps_and_goes_on_after_a_crash(new_site, tester, model):
     site = new_site(model.as_openai | SETTINGS, guarded=True).up()
-    ann, tester.delay = Runner(site), 0.3
+    ann, paused = Runner(site), threading.Event()
+    model.script = lambda call: replace(tester(call), until=paused)
     run = ann.start(packing(*(f'Add "{each}" to the list trip' for each in ("tent", "map", "rope"))), unattended=False)
     eventually(lambda: model.calls)
     ann.call("POST", f"/runs/{run}/pause")
+    paused.set()
     eventually(lambda: site.view(run)["status"] == "waiting" and ann.report(run)["steps"][0]["status"] == "succeeded")
     assert not ann.report(run)["steps"][2]["results"]
     site.kill()

@@ -22,7 +22,7 @@ class Tester:
             asked = text_of(call.messages[0]["content"])
             data = dict(re.findall(r'<data name="([^"]+)">\n(.*?)\n</data>', asked, re.DOTALL))
             text = asked.rpartition("</data>")[2].strip().rpartition("Do only this step: ")[2]
-            work = (self.verify if "You can change nothing" in call.system else self.act)(text, data)
+            work = (self.verify if is_verifying(call) else self.act)(text, data)
             answer = _next_of(work, [each["content"] for each in call.messages if each["role"] == "tool"])
         return replace(answer if isinstance(answer, Say) else Say(answer), delay=self.delay)
 
@@ -85,6 +85,10 @@ class Tester:
 def listed(name, page):
     found = re.findall(rf'\[(e\d+)[^\]]*\] \w+ "{re.escape(name.strip(chr(34)))}"', page, re.IGNORECASE)
     return found[0] if len(found) == 1 else None
+
+
+def is_verifying(call):
+    return "You can change nothing" in call.system
 
 
 def is_vision(call):

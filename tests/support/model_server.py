@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import sys
+import threading
 from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import count
@@ -28,6 +29,8 @@ class Say:
     reason: str = "scripted failure"
     tokens: int = 5
     """The output that it reports."""
+    until: threading.Event | None = None
+    """The answer does not end before this is set."""
 
     @property
     def pieces(self):
@@ -88,12 +91,14 @@ class ModelServer(LoopbackServer):
             await asyncio.sleep(say.delay)
         if say.status != 200:
             return _error(say.status, say.reason, say.headers)
-        events = (self._anthropic if call.api == "anthropic" else self._openai)(call, say)
-        if not say.pace and say.stop != "broken":
+        events = list((self._anthropic if call.api == "anthropic" else self._openai)(call, say))
+        if not (say.pace or say.until or say.stop == "broken"):
             return web.Response(text="".join(events), content_type="text/event-stream")
         response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
         await response.prepare(request)
-        for event in events:
+        for index, event in enumerate(events, 1):
+            while say.until and index == len(events) and not say.until.is_set():  # noqa: ASYNC110
+                await asyncio.sleep(0.02)
             await response.write(event.encode())
             await asyncio.sleep(say.pace)
         if say.stop == "broken":

@@ -5,16 +5,24 @@ import socket
 import subprocess
 import threading
 from contextlib import suppress
+from itertools import cycle, islice
 
 import redis
 
 from runtime.embedded import valkey_binary
 from tests.support.site import eventually
 
+_FIRST_PORT = 12_000 + os.getpid() % 200 * 100
+_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 100))
+"""A block for each process, below the ports that the system gives out unasked."""
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """It stays free while its server starts or is down, whatever the tests in other processes open meanwhile."""
+    for port in islice(_PORTS, 100):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError(f"The 100 ports from {_FIRST_PORT} on are all taken.")
 
 
 def server_binary():
