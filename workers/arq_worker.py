@@ -17,6 +17,7 @@ from arq.worker import Worker, func
 from pydantic_core import from_json, to_json
 
 from workers.claim import Claim, Interrupted
+from workers.courtesy import Courtesy
 from workers.heartbeat import Heartbeat
 from workers.roster import Profile
 from workers.scripts import CLAIM
@@ -29,7 +30,6 @@ logging.getLogger("arq").setLevel(logging.WARNING)
 
 Handler = Callable[[Claim], Awaitable[None]]
 
-_COURTESY_SECONDS = 0.03
 _NO_TIMEOUT = 10 * 366 * 86400  # timeouts are per task
 
 
@@ -88,8 +88,7 @@ class LeasingWorker(Worker):
         self._busy: Counter[str] = Counter()
         self._full: set[str] = set()
         self._woken = asyncio.Event()
-        self._turn_began = 0.0
-        self._turns_ended = asyncio.Event()
+        self._courtesy = Courtesy()
         self._heartbeat: Heartbeat | None = None
 
     def announce(self, profile: Profile) -> None:
@@ -135,6 +134,8 @@ class LeasingWorker(Worker):
             claim = Claim(self._store, now, each, asked_at)
             room[claim.pool] -= 1
             self._start_lane(claim)
+        if not (self._busy["turns"] or self._woken.is_set()):  # the turn is for later, or another worker has it
+            self._courtesy.end()
         self._full = {pool for pool, left in room.items() if left == 0 or self._busy[pool] >= self._capacity[pool]}
         return RECHECK_SECONDS if next_due is None else min((next_due - now) / 1000, RECHECK_SECONDS)
 
@@ -144,8 +145,8 @@ class LeasingWorker(Worker):
         def ended(task: asyncio.Task[None]) -> None:
             del self._held[lane], self.tasks[lane]
             self._busy[pool] -= 1
-            if not self._busy["turns"]:
-                self._turns_ended.set()
+            if pool == "turns" and not self._busy["turns"]:
+                self._courtesy.end()
             if pool in self._full:
                 self._woken.set()
             if not task.cancelled() and (error := task.exception()):
@@ -162,9 +163,9 @@ class LeasingWorker(Worker):
         while claim is not None:
             self._held[lane] = claim
             if claim.pool == "turns":
-                self._turn_began = time.monotonic()
-            elif self._busy["turns"]:
-                await self._give_way()
+                self._courtesy.begin()
+            else:
+                await self._courtesy.give_way()
             claim.may_follow = self.allow_pick_jobs and claim.pool == "tasks"
             if not self.allow_pick_jobs:
                 claim.interrupt("shutdown")
@@ -173,12 +174,6 @@ class LeasingWorker(Worker):
             except Interrupted:
                 log.info("job was taken over", job=claim.id)
             claim = claim.successor
-
-    async def _give_way(self) -> None:
-        """Holds a task back, briefly, while a turn has only just begun: a person is waiting for that."""
-        if (left := self._turn_began + _COURTESY_SECONDS - time.monotonic()) > 0:
-            self._turns_ended.clear()
-            await wait_for_event(self._turns_ended, left)
 
     async def _handle(self, claim: Claim) -> None:
         try:
@@ -205,6 +200,8 @@ class LeasingWorker(Worker):
             task.cancel()
 
     def _wake(self, pool: str) -> None:
+        if pool == "turns":  # or its claim would wait behind every task that is about to start
+            self._courtesy.begin()
         if pool and self._busy[pool] >= self._capacity[pool]:
             self._full.add(pool)  # the next lane to end looks
         else:

@@ -1,6 +1,7 @@
 """The shape of a whole message: courtesy around it, and signs that it holds more than one request."""
 
 import re
+from functools import lru_cache
 
 from roles.phrases import opened, tidied
 from roles.timewords.phrases import leading
@@ -47,6 +48,7 @@ _SECOND_REQUEST = (
 _SECOND_SENTENCE = re.compile(r"\n|\b(?!(?i:prof|sept|tues|thur|thurs|approx)\.)[^\W\d]{4,40}[.!] +[^\W\d]")
 
 
+@lru_cache(maxsize=64)  # several roles try each message
 def request_in(text: str) -> Words:
     """Without the courtesies that any request may have, and the ways of leading up to one of these."""
     words = words_of(text)

@@ -15,7 +15,7 @@ from runtime.agent import attachments, recordings, summaries
 from runtime.agent.drafts import Drafts
 from runtime.agent.routing import ToQuestion, ToRole, route
 from runtime.agent.universal import Agent
-from runtime.channels.turn_keys import load_turn, queueing, turn_key, turn_of
+from runtime.channels.turn_keys import load_turn, queueing, turn_key, turn_of, unpacked
 from runtime.monitoring import watching
 from runtime.processor import answers, questions
 from runtime.processor.reply import Part, render
@@ -35,7 +35,7 @@ _CONFLICT_ROUNDS = 50
 
 async def handle_turn(services: Services, claim: Claim) -> None:
     log_ids.set({"turn": claim.ids[0]})
-    origin, at = await load_turn(services.store, claim.ids[0])
+    origin, at = unpacked(*claim.cargo)
     with watching.turn(claim.ids[0], (claim.now - at) / 1000) as watch:
         await (turn := _Turn(services, claim, origin, at)).handle()
         watch.outcome = turn.outcome

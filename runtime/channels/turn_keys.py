@@ -32,8 +32,11 @@ def queueing(turn: str, conversation: str | None, *, has_journal: bool = False) 
 
 
 async def load_turn(store: Store, turn: str) -> tuple[Origin, int]:
-    """Its origin, and when it was accepted."""
-    origin, at = await store.read("HMGET", turn_key(turn), "origin", "at")
+    return unpacked(*await store.read("HMGET", turn_key(turn), "origin", "at"))
+
+
+def unpacked(origin: str, at: str) -> tuple[Origin, int]:
+    """A turn's origin, and when it was accepted. A claim brings both."""
     return Origin.model_validate_json(origin), int(at)
 
 

@@ -17,6 +17,8 @@ from workers.graph.node import Node
 
 def vouched_for(work: Work, node: Node, intent: Intent, arguments: dict[str, Any]) -> set[str]:
     declared = work.library.performer(intent).destinations
+    if not destinations(given := intent.arguments(), declared):
+        return set()
     # An argument that only turns out to hold a destination was not shown as one.
     is_named = _is_named_up_front(node, intent.type, task_path(node.id))
     vouched = [
@@ -24,7 +26,6 @@ def vouched_for(work: Work, node: Node, intent: Intent, arguments: dict[str, Any
         for name, template in node.task.args.items()
         if _is_inside(node, template) or (is_named and destinations({name: template}, declared))
     ]
-    given = intent.arguments()
     return set(destinations({name: given.get(name, arguments[name]) for name in vouched}, declared))
 
 

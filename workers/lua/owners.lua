@@ -18,6 +18,11 @@ local function each_key_of(owner, command, ...)
   call(command, owner, ...)
 end
 
+function cargo_of.turn(job)
+  prefetch(job.owner, 'origin', 'at', 'cancelled')
+  return { get(job.owner, 'origin'), get(job.owner, 'at') }
+end
+
 local function retire(owner, retention)
   set(owner, 'retention', retention)
   ebbing[owner] = true
