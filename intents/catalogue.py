@@ -19,6 +19,11 @@ A saved agent is picked by the router or its /command. No task can name it, as n
 """
 
 
+def connector_of(name: str) -> str:
+    """From the name or an alias of an intent type."""
+    return name.partition(".")[0]
+
+
 @dataclass(frozen=True)
 class IntentType:
     name: str

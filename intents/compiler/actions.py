@@ -91,6 +91,10 @@ class Action:
         return self.kind is not None and self.kind.effect == "read" and not self.on
 
     @property
+    def asks_a_model(self) -> bool:
+        return self.verb in (*MODEL_VERBS, "role")
+
+    @property
     def cells(self) -> list[Cell]:
         return [cell for each in self.args.values() for cell in cells_in(each)]
 
@@ -100,6 +104,9 @@ class Action:
 
     def error(self, stage: Stage, cause: str, suggestion: str = "") -> PlanError:
         return PlanError([Fault(stage=stage, place=self.place, cause=cause, suggestion=suggestion)])
+
+    def needs_a_table(self, text: str) -> PlanError:
+        return self.error("ground", f"'{text}' is a text, not a table.", "Extract its fields first.")
 
 
 @dataclass(frozen=True)

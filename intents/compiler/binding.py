@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import from_json
 
-from intents.catalogue import Catalogue, IntentType
+from intents.catalogue import Catalogue, IntentType, connector_of
 from intents.compiler.actions import FILE_FORMATS, Action, Cell, Given, Phrase, cells_in
 from intents.compiler.matching import match_field, match_name
 from intents.compiler.plan import Setting
@@ -29,8 +29,8 @@ def intent_named(wanted: str, kinds: Iterable[IntentType]) -> IntentType | None:
     by_name = {name: kind for kind in kinds for name in (*kind.aliases, kind.name)}
     if found := wanted if wanted in by_name else match_name(wanted, by_name):
         return by_name[found]
-    connector = match_name(wanted, {name.partition(".")[0] for name in by_name})
-    own = {kind for name, kind in by_name.items() if name.partition(".")[0] == connector}
+    connector = match_name(wanted, {connector_of(name) for name in by_name})
+    own = {kind for name, kind in by_name.items() if connector_of(name) == connector}
     return own.pop() if len(own) == 1 else None
 
 
@@ -54,7 +54,7 @@ def bound(action: Action, settings: Sequence[Setting], request: str | None, goal
             args[name] = goal
         elif required:
             args[name] = Cell(name, is_a_guess=True) if has_rows else asked_for(action, name)
-    message = next((name for name in _FOR_TEXT if name in parameters), "") if action.delivers else ""
+    message = _for_text(parameters) if action.delivers else ""
     action = replace(action, args=args, content=content, message=message)
     if content and not action.format:  # a file must hold what its name says
         endings = {str(each).lower().rpartition(".")[2] for name, each in args.items() if is_a_place(name)}
@@ -141,11 +141,15 @@ def _typed(text: str, parameter: Column) -> Any:
     return match_name(text, parameter.values) or text
 
 
+def _for_text(parameters: dict[str, Parameter]) -> str:
+    return next((name for name in _FOR_TEXT if name in parameters), "")
+
+
 def _content(action: Action, parameters: dict[str, Parameter], args: dict[str, Any]) -> str:
     assert action.kind is not None
     if takes(action.kind, "rows"):
         return "rows"
-    if (name := next((name for name in _FOR_TEXT if name in parameters), None)) is None:
+    if not (name := _for_text(parameters)):
         free = [each.column for name, each in parameters.items() if each.required and name not in args]
         texts = [each.name for each in free if each.type in ("text", "bytes") and not is_a_place(each.name)]
         return texts[0] if len(texts) == 1 and action.per == "all" else ""
@@ -162,7 +166,7 @@ def reader_of(action: Action, catalogue: Catalogue) -> IntentType | None:
     assert action.kind is not None
     places = {name for name, each in action.args.items() if is_a_place(name) and not isinstance(each, Cell)}
     for kind in catalogue.intents.values():
-        if kind.effect == "read" and kind.name.partition(".")[0] == action.kind.name.partition(".")[0]:
+        if kind.effect == "read" and connector_of(kind.name) == connector_of(action.kind.name):
             required = {name for name, each in parameters_of(kind).items() if each.required}
             if required and required <= places and kind.output is not None and "rows" in kind.output.model_fields:
                 return kind

@@ -181,7 +181,7 @@ class Checker:
         remedy: str = "",
     ) -> str:
         """The user's answer. Until there is one the first choice stands in, so that the other doubts come to light."""
-        about = "\n".join([check, wanted.casefold(), *sorted(each.name for each in shape.columns)])
+        about = "\n".join([check, wanted.casefold(), *sorted(shape.names)])
         key = sha256(about.encode(errors="replace")).hexdigest()[:24]
         if (answer := self._answers.get(key)) in choices.values() and answer is not None:
             status: Status = "dropped" if answer == LEAVE_OUT else "holds"
@@ -223,7 +223,7 @@ class Checker:
 
 
 def has(shape: Shape) -> str:
-    return f"It has: {', '.join(one_line(each.name, 40) for each in shape.columns[:30])}."
+    return f"It has: {', '.join(one_line(name, 40) for name in shape.names[:30])}."
 
 
 def _shown(matches: Matches, labels: Mapping[str, str] | None = None) -> dict[str, str]:

@@ -87,7 +87,7 @@ def _check_comparable(action: Action, shape: Shape, given: Filter) -> None:
         return
     if given.op in ("is", "is not") and value.casefold() in map(str.casefold, column.values):
         return
-    if match_name(value, [each.name for each in shape.columns]):
+    if match_name(value, shape.names):
         cause = f"A filter cannot compare '{column.name}' with the column '{value}'."
         raise action.error("ground", cause, "Compute their difference, and compare that with 0.")
     if given.op not in ("is", "is not"):

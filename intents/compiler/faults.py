@@ -4,7 +4,7 @@ from typing import Literal
 from intents.base import Value
 from intents.errors import PermanentError
 
-Stage = Literal["understand", "ground", "formalise", "compile", "validate"]
+Stage = Literal["understand", "ground", "formalise", "validate"]
 
 
 class Fault(Value):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from intents.compiler.actions import EARLIER, FILE_FORMATS, MODEL_VERBS, Action, Cell, Given, Phrase
+from intents.compiler.actions import EARLIER, FILE_FORMATS, Action, Cell, Given, Phrase
 from intents.compiler.conditions import is_since_last_run
 from intents.compiler.ground import Grounded
 from intents.compiler.making import is_figure
@@ -21,9 +21,8 @@ _NEEDS = {"filter": "where", "sort": "by", "group": "by", "select": "fields", "l
 def formalise(grounded: Grounded) -> Program:
     plan, actions = grounded.job.plan, grounded.job.actions
     named = {each.found for each in grounded.findings if each.check == "field" and each.status != "dropped"}
-    named |= {
-        name.rpartition(" (")[0].lower() for name in named if name.endswith(")")
-    }  # it is so called beside its namesake
+    # A joined column is called "NAME (TABLE)" beside its namesake.
+    named |= {name.rpartition(" (")[0].lower() for name in named if name.endswith(")")}
     operations = []
     for action in actions:
         readers = [each for each in actions if action.name in (*each.on, each.only_if)]
@@ -60,13 +59,11 @@ def _bound(action: Action, shapes: dict[str, Shape], named: set[str]) -> dict[st
     shape = shapes[action.on[0]] if action.on else Shape()
     if action.verb == EARLIER:
         return {"args": {"text": Use(what="input", name=EARLIER)}}
-    if action.verb in (*MODEL_VERBS, "role"):
+    if action.asks_a_model:
         return _for_a_model(action, shapes[action.name]) | {"needs_rows": True, "into": action.names[0]}
     if action.verb == "open":
         first, *then = action.chain
-        args = {
-            each.name: Use(what="cell", name=each.name) for each in shape.columns if each.name in parameters_of(first)
-        }
+        args = {name: Use(what="cell", name=name) for name in shape.names if name in parameters_of(first)}
         return {"intent": first.name, "args": args, "then": then[0].name if then else "", "drops_failures": True}
     if action.verb == "show":
         return _shown(action, shape) | {"needs_rows": True}
@@ -113,7 +110,7 @@ def _call(action: Action, shape: Shape, result: Shape, named: set[str]) -> dict[
     if action.is_source:
         args |= {"where": _filters(action.where)} if action.where else {}
         args |= {"limit": action.limit} if action.limit and takes(kind, "limit") else {}
-        wanted = [each.name for each in result.columns if each.name in named] if result.is_known else sorted(named)
+        wanted = [name for name in result.names if name in named] if result.is_known else sorted(named)
         if wanted and takes(kind, "fields") and "fields" not in args:
             args["fields"] = wanted
     content: dict[str, Content] = {}

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from intents.catalogue import Catalogue
+from intents.catalogue import Catalogue, connector_of
 from intents.compiler import pairing, preparing
-from intents.compiler.actions import DATA_VERBS, MODEL_VERBS, Action, Job
+from intents.compiler.actions import DATA_VERBS, Action, Job
 from intents.compiler.checking import Checker, Doubt, Finding
 from intents.compiler.conditions import grounded_filters
 from intents.compiler.handing import KeyNeeded, handed_on
@@ -57,11 +57,11 @@ class _Grounding(Walk):
         if action.is_source:
             self._source(action)
             return
-        if action.on and self.shapes[action.on[0]].is_text and action.verb in (*MODEL_VERBS, "role"):
+        if self.first(action).is_text and action.asks_a_model:
             action = replace(action, per="all", part="", by=())
         if action.verb in DATA_VERBS:
             action = self._data_step(action)
-        elif action.verb in (*MODEL_VERBS, "role"):
+        elif action.asks_a_model:
             action = self._model_step(action) if action.on else action
         elif action.on:
             action = handed_on(self, action)
@@ -83,7 +83,7 @@ class _Grounding(Walk):
 
     def _data_step(self, action: Action) -> Action:
         if text := next((name for name in action.on if self.shapes[name].is_text), None):
-            raise action.error("ground", f"'{text}' is a text, not a table.", "Extract its fields first.")
+            raise action.needs_a_table(text)
         if action.verb not in _RESHAPING:
             named = [*action.fields, *action.by, *(each.field for each in action.where)]
             action = preparing.with_inner_fields(self, action, named, flattens=action.verb in ("aggregate", "pivot"))
@@ -146,9 +146,7 @@ class _Grounding(Walk):
             return replace(action, part=column.name)
         way = way_to_text(self.first(action), self.catalogue)
         is_implied = (
-            way
-            and way[0].name.partition(".")[0] == shape.connector
-            and (action.per == "item" or action.verb == "extract")
+            way and connector_of(way[0].name) == shape.connector and (action.per == "item" or action.verb == "extract")
         )
         if way and (action.part or is_implied):
             action = self.before(action, "open", "A model can only work on their text.", chain=way, per="item")

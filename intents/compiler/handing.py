@@ -125,7 +125,7 @@ def _with_files(walk: Walk, action: Action) -> Action:
 
 def _of_a_text(action: Action) -> Action:
     if action.content == "rows":
-        raise action.error("ground", f"'{action.on[0]}' is a text, not a table.", "Extract its fields first.")
+        raise action.needs_a_table(action.on[0])
     guessed = [name for name, each in action.args.items() if isinstance(each, Cell) and each.is_a_guess]
     args = action.args | {name: asked_for(action, name) for name in guessed}
     return replace(action, args=args, fields=(), by=(), per="all")
@@ -178,7 +178,7 @@ def _acceptable(walk: Walk, action: Action, parameter: str, name: str) -> str:
     def fits(column: str) -> bool:
         return any(accepts(action, parameter, each) for each in list(shape.column(column).values)[:20])
 
-    if is_a_place(parameter) and (bare := match_name(f"{name} address", [each.name for each in shape.columns])):
+    if is_a_place(parameter) and (bare := match_name(f"{name} address", shape.names)):
         return bare  # an approval of "Al <al@example.com>" would be asked for again, of the address alone
     if not (is_a_place(parameter) and shape.column(name).values) or fits(name):
         return name

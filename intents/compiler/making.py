@@ -55,11 +55,10 @@ def columns_made(action: Action, shape: Shape, check: Checker) -> tuple[Action, 
 
 def _unless_read(name: str, action: Action, shape: Shape) -> str:
     """A field that the table has already was named as what to read, and must not be written over."""
-    taken = [each.name for each in shape.columns]
     return next(
         each
         for each in (name, action.label, f"{action.label} ({action.verb})")
-        if not match_name(each, taken) or "(" in each
+        if not match_name(each, shape.names) or "(" in each
     )
 
 
@@ -95,4 +94,4 @@ def _computed(action: Action, shape: Shape, check: Checker) -> Action:
 
 
 def is_figure(word: str, shape: Shape) -> bool:
-    return _FIGURE.fullmatch(word) is not None and all(each.name != word for each in shape.columns)
+    return _FIGURE.fullmatch(word) is not None and word not in shape.names

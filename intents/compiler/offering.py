@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from intents.catalogue import Catalogue, IntentType, RoleType
+from intents.catalogue import Catalogue, IntentType, RoleType, connector_of
 from intents.compiler import examples
 from intents.compiler.actions import CHAT, DATA_VERBS, EARLIER, MODEL_VERBS
 from intents.compiler.schemas import output_of, parameters_of, takes
@@ -42,7 +42,7 @@ Source.limit""".split()
 _SIGNS = {
     r"https?://": "web page url",
     r"\w@\w": "mail send",
-    r"\.(?:[ct]sv|xlsx?)\b": "files table csv",
+    _TABLE.pattern: "files table csv",
     r"\.(?:pdf|txt|md|json)\b": "files text",
     r"#[a-z]": "slack channel post",
 }
@@ -65,20 +65,16 @@ def offer(request: str, catalogue: Catalogue, planner: str, has_material: bool) 
         return 3 * len(said & _stems(names)) + len(said & _stems(about))
 
     scores = {
-        kind: relevance(" ".join((kind.name, *kind.aliases)), kind.description)
+        kind: relevance(_names(kind), kind.description)
         for kind in catalogue.intents.values()
         if is_offered(kind) and kind not in plumbing
     }
     kinds = sorted(scores, key=lambda kind: -scores[kind])[:_NAMED]
-    routed = {
-        role: relevance(role.name, role.description)
-        for role in catalogue.roles.values()
-        if role.reach == "routed" and role.name != planner
-    }
+    routed = {role: relevance(role.name, role.description) for role in _other_roles(catalogue, planner)}
     roles = sorted(routed, key=lambda role: -routed[role])[:_ROLES]
     described = [kind for kind in kinds[:_DESCRIBED] if scores[kind]]
     is_only_writing = _WRITING.match(request) and not (has_material or _LATER.search(request))
-    if is_only_writing and not any(said & _stems(" ".join((kind.name, *kind.aliases))) for kind in scores):
+    if is_only_writing and not any(said & _stems(_names(kind)) for kind in scores):
         # A small model fills in whatever it is shown, and would make up a file to read. Roles can still look things up.
         verbs = ["write", *(each.name for each in roles)]
         return Offer(list(map(_role_line, roles)), {"do": verbs} | dict.fromkeys(_ABOUT_DATA), examples.FOR_WRITING)
@@ -118,7 +114,7 @@ def _only_asks_of_tables(request: str, catalogue: Catalogue) -> bool:
 
 def _services(catalogue: Catalogue) -> set[str]:
     names = (name for kind in catalogue.intents.values() if is_offered(kind) for name in (kind.name, *kind.aliases))
-    return _stems(" ".join(name.partition(".")[0] for name in names if "." in name))
+    return _stems(" ".join(connector_of(name) for name in names if "." in name))
 
 
 def _plumbing(catalogue: Catalogue) -> set[IntentType]:
@@ -136,9 +132,16 @@ def _plumbing(catalogue: Catalogue) -> set[IntentType]:
 
 def needs_a_workflow(request: str, catalogue: Catalogue, planner: str) -> bool:
     """Whether it names a service that no role is for, which only a plan can reach."""
-    roles = (role for role in catalogue.roles.values() if role.reach == "routed" and role.name != planner)
-    served = _stems(" ".join(f"{role.name} {role.description}" for role in roles))
+    served = _stems(" ".join(f"{role.name} {role.description}" for role in _other_roles(catalogue, planner)))
     return bool(_said_in(re.sub(r"https?://\S+", "", request)) & (_services(catalogue) - served))
+
+
+def _other_roles(catalogue: Catalogue, planner: str) -> list[RoleType]:
+    return [role for role in catalogue.roles.values() if role.reach == "routed" and role.name != planner]
+
+
+def _names(kind: IntentType) -> str:
+    return " ".join((kind.name, *kind.aliases))
 
 
 def _said_in(request: str) -> set[str]:

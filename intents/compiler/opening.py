@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from intents.catalogue import Catalogue, IntentType
+from intents.catalogue import Catalogue, IntentType, connector_of
 from intents.compiler.schemas import output_of, parameters_of
 from intents.compiler.shapes import Shape
 
@@ -11,11 +11,11 @@ TEXT_COLUMN = "text"
 
 def way_to_text(shape: Shape, catalogue: Catalogue) -> tuple[IntentType, ...]:
     """At most two reads, each taking by name what the row or the last read gives. The row's connector goes first."""
-    held = {each.name for each in shape.columns}
+    held = set(shape.names)
     if TEXT_COLUMN in held:
         return ()
     reads = [each for each in catalogue.intents.values() if each.effect == "read" and each.plannable and _gives(each)]
-    reads.sort(key=lambda each: (each.name.partition(".")[0] != shape.connector, each.name))
+    reads.sort(key=lambda each: (connector_of(each.name) != shape.connector, each.name))
     for first in (each for each in reads if _can_take(each, held)):
         if TEXT_COLUMN in _gives(first):
             return (first,)

@@ -16,8 +16,8 @@ from intents.catalogue import IntentType
 from intents.data.columns import Column, ColumnType
 
 Schema = Mapping[str, Any]
-ABOUT_THE_TABLE = ("columns", "unread")
 
+_ABOUT_THE_TABLE = ("columns", "unread")
 _TYPES: dict[str, ColumnType] = {"string": "text", "number": "number", "integer": "number", "boolean": "boolean"}
 _FORMATS: dict[str, ColumnType] = {
     "date": "date",
@@ -43,7 +43,7 @@ def output_of(model: type[BaseModel] | None) -> Output:
     schema = model.model_json_schema(mode="serialization")
     every = _column("", schema, schema, 0).parts
     has_unread = any(each.name == "unread" for each in every)
-    parts = tuple(each for each in every if each.name not in ABOUT_THE_TABLE)
+    parts = tuple(each for each in every if each.name not in _ABOUT_THE_TABLE)
     tables = [each for each in parts if each.type == "list" and each.format == "records"]
     if len(tables) == 1:
         return Output(tables[0].name, tables[0].parts, has_unread)

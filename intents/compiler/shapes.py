@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from intents.catalogue import connector_of
 from intents.compiler.actions import Action
 from intents.compiler.matching import match_name
 from intents.compiler.schemas import output_of
@@ -33,6 +34,10 @@ class Shape:
     """What a plan, which is never told how the columns that its steps make are named, may call them."""
     in_some: frozenset[str] = frozenset()
     """The columns that only some of the tables had which were put together."""
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.columns]
 
     def known_as(self, wanted: str) -> str | None:
         name = match_name(wanted, self.other_names)
@@ -120,7 +125,7 @@ def _of_call(action: Action, first: Shape, sampled: Sequence[Column]) -> Shape:
     columns = {each.name: each for each in (*output_of(model).columns, *sampled)}
     if action.per != "all":
         return first.plus(columns.values(), is_known=bool(columns))
-    connector = kind.name.partition(".")[0] if kind else ""
+    connector = connector_of(kind.name) if kind else ""
     return Shape(columns=tuple(columns.values()), is_known=bool(columns), connector=connector)
 
 

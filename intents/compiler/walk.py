@@ -7,15 +7,15 @@ from typing import Any
 from intents.catalogue import Catalogue
 from intents.compiler.actions import Action, Job
 from intents.compiler.checking import Checker
+from intents.compiler.naming import Names
 from intents.compiler.shapes import Shape, result_of
-from intents.compiler.understand import fresh_name
 from intents.data.columns import Column
 
 
 class Walk:
     def __init__(self, job: Job, catalogue: Catalogue, check: Checker) -> None:
         self.job, self.catalogue, self.check = job, catalogue, check
-        self._names = {each.name for each in job.actions}
+        self._names = Names(each.name for each in job.actions)
         self.actions: dict[str, Action] = {}
         self.shapes: dict[str, Shape] = {}
 
@@ -28,8 +28,7 @@ class Walk:
 
     def before(self, action: Action, verb: str, why: str, made: Sequence[Column] = (), **fields: Any) -> Action:
         """Puts in a step that the plan took for granted, and gives the action that works on its result."""
-        name = fresh_name(f"{verb} {action.on[0]}", self._names)
-        self._names.add(name)
+        name = self._names.claim(f"{verb} {action.on[0]}")
         own: dict[str, Any] = {"place": action.place, "on": action.on[:1], "only_if": action.only_if}
         self.keep(Action(name=name, verb=verb, added=why, **own, **fields), made)
         return replace(action, on=(name, *action.on[1:]))

@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from intents import Ask, HandOver, Intent, SendFile
-from intents.compiler.understand import fresh_name
+from intents.compiler.naming import fresh_name
 from intents.saved import DeleteWorkflow, Kept, KeptWorkflows, ReadWorkflows, SaveWorkflow
 from intents.wording import count, one_line, suggest
 from roles import Context, PromptFile, Read, Role
@@ -100,9 +100,7 @@ def post(request: Request, ctx: Context, kept: KeptWorkflows) -> Iterator[str | 
         yield found.workflow
     elif request.action == "export":
         written = found.workflow.model_dump(mode="json", exclude_unset=True)
-        yield SendFile(
-            name=f"{fresh_name(found.name, set())}.json", content=json.dumps(written, indent=2, ensure_ascii=False)
-        )
+        yield SendFile(name=f"{fresh_name(found.name)}.json", content=json.dumps(written, indent=2, ensure_ascii=False))
     elif request.action == "explain":
         yield _explained(found, request.task)
     else:
