@@ -128,6 +128,8 @@ def test_the_next_element_is_located_during_the_verification_and_checked_before_
     report = ann.passes(hitting)
     assert not used(report["steps"][1], "browser.locate") and sum(map(is_vision, model.calls)) == 1
     assert ann.site.view(report["id"])["tasks"]["step-2-locate"]["output"]["how"] == "vision"
+    recorded = ann.passes(hitting)
+    assert ann.site.view(recorded["id"])["tasks"]["step-2-locate"]["output"] == {"model_calls": 0}
 
     # The button is replaced while the verifier is at work, so the one that was located ahead is gone.
     club.pages["swap"] = """<p id=said><button>Go</button></p><script>
