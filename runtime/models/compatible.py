@@ -177,14 +177,14 @@ async def _collect(stream: AsyncIterable[ChatCompletionChunk], on_text: OnText, 
                 reasoning.append(thought)
             if choice.delta.content:
                 text += choice.delta.content
-                on_text(text)
+                on_text(_without_thought(text))
             for piece in choice.delta.tool_calls or ():
                 _add(calls, piece)
     if finish is None:
         raise BrokenAnswerError("its answer broke off")
     stop = "refused" if refused else _STOPS.get(finish, "cut")
     return Reply(
-        text=text,
+        text=_without_thought(text),
         calls=tuple(
             ToolCall(id=call.id or f"call_{number}", name=call.name, arguments=call.arguments)
             for number, call in enumerate(calls)
@@ -194,6 +194,11 @@ async def _collect(stream: AsyncIterable[ChatCompletionChunk], on_text: OnText, 
         usage=usage,
         native=_to_give_back(request.model, reasoning, calls) if request.tools else None,
     )
+
+
+def _without_thought(text: str) -> str:
+    """A server that does not know the model leaves its reasoning in front of the answer."""
+    return text.partition("</think>")[2].lstrip() if text.lstrip().startswith("<think>") else text
 
 
 def _to_give_back(model: str, reasoning: list[str], calls: list[_Call]) -> dict[str, Any] | None:

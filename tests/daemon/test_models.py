@@ -51,6 +51,21 @@ async def test_text_streams_and_usage_is_counted(models, model):
     assert (reply.text, reply.stop, reply.usage.output, seen) == ("Good morning", "done", 5, ["Good m", "Good morning"])
 
 
+@pytest.mark.parametrize(
+    ("written", "answer"),
+    [
+        ("<think>\nThey greet me, so I greet them.\n</think>\n\nHello.", "Hello."),
+        ("\n<think></think>Close it with </think>.", "Close it with </think>."),
+        ("Models write <think>this</think> first.", "Models write <think>this</think> first."),
+    ],
+)
+async def test_reasoning_in_front_of_an_answer_is_neither_shown_nor_kept(connect, model, written, answer):
+    model.answers(written)
+    seen = []
+    assert (await connect("openai").complete(ask(), seen.append)).text == answer
+    assert seen[-1] == answer and not any("greet" in each for each in seen)
+
+
 async def test_a_tool_call_and_its_result_make_a_valid_next_request(models, model):
     model.answers(Say(calls=[("look", {"at": "sky"})], thinking=True), "Blue.")
     first = await models.complete(ask(tools=[TOOL]), ignore)
