@@ -1,7 +1,6 @@
 """Each setting, with its default and what it may be. docs/settings.md describes them."""
 
 from typing import Annotated, Any, Literal, Self
-from zoneinfo import available_timezones
 
 import tzlocal
 from pydantic import (
@@ -18,30 +17,13 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from intents.base import Value
-from intents.recurrence import zone_of
-from intents.wording import suggest
 from intents.workflow import Name
 from runtime.guards.options import AS_WRITTEN, BreakerOptions, Budgets, Price, RoleOptions, Rule
+from runtime.zone_names import zone_name
 
 Effort = Literal["", "low", "medium", "high", "xhigh", "max"]
 _DAY_MS = 86_400_000
 _MOST_DAYS = 100_000
-
-
-def zone_name(name: str) -> str:
-    """The zone's proper name, whatever the letter case; its city is enough."""
-    try:
-        return str(zone_of(name))
-    except ValueError:
-        known = {zone.lower(): zone for zone in available_timezones()}
-        cities = {
-            zone.rpartition("/")[2]: found for zone, found in sorted(known.items(), reverse=True) if "etc/" not in zone
-        }
-        if found := (cities | known).get(name.strip().lower().replace(" ", "_")):
-            return found
-        alike = known.values() if "/" in name else [zone.rpartition("/")[2] for zone in cities.values()]
-        advice = nearest if (nearest := suggest(name, alike)).endswith("?") else " Write one such as Europe/Berlin"
-        raise ValueError(f"there is no such time zone.{advice}") from None
 
 
 def _web_address(url: str) -> str:

@@ -10,9 +10,9 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from runtime import setting_faults
 from runtime.guards import secrecy
 from runtime.home import Home, SetupError
-from runtime.setting_keys import McpServer, Settings, zone_name
+from runtime.setting_keys import McpServer, Settings
 
-__all__ = ["McpServer", "Settings", "load_settings", "read_settings", "settings_from", "with_values", "zone_name"]
+__all__ = ["McpServer", "Settings", "load_settings", "read_settings", "settings_from", "with_values"]
 
 
 class _Typed(Settings):

@@ -16,7 +16,7 @@ from runtime.channels import users
 from runtime.channels.interface import Channel, Incoming
 from runtime.processor.reply import unmarked
 from runtime.services import Services
-from runtime.settings import zone_name
+from runtime.zone_names import zone_name
 from workers.changes import Change, command, submit
 
 log = structlog.get_logger()

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from datetime import datetime
 from importlib.metadata import entry_points
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 import typer
 
+from intents.recurrence import zone_of
 from runtime import logs
 from runtime.channels.registry import GROUP, channel_class
 from runtime.cli import channel_setup, model_setup
@@ -86,7 +86,7 @@ def _use_zone(home: Home, settings: Settings, typed: str) -> None:
 
 
 def _zone(settings: Settings) -> str:
-    return f"{settings.timezone}, where it is {datetime.now(ZoneInfo(settings.timezone)):%H:%M}"
+    return f"{settings.timezone}, where it is {datetime.now(zone_of(settings.timezone)):%H:%M}"
 
 
 def _ask_for_channel(home: Home, settings: Settings) -> None:

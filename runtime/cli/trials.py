@@ -15,7 +15,8 @@ from runtime.cli.terminal import harmless
 from runtime.dry_run import Trial, services_for_trials, try_message
 from runtime.home import Home, SetupError
 from runtime.services import Services
-from runtime.settings import load_settings, zone_name
+from runtime.settings import load_settings
+from runtime.zone_names import zone_name
 
 
 class _Line(BaseModel):

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from intents.recurrence import zone_of
-from runtime.settings import zone_name
+from runtime.zone_names import zone_name
 
 
 class Clock:

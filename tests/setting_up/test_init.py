@@ -85,6 +85,11 @@ def test_each_step_is_asked_again_until_it_works_and_the_daemon_then_uses_it(fre
         assert KEY not in said and "intentd down" not in said and fresh.home.settings.read_bytes() == before
 
 
+def test_a_zone_may_be_an_offset(fresh):
+    done = fresh.cli("init", "--timezone", "utc+5:30")
+    assert done.returncode == 0 and saved(fresh) == {"timezone": "UTC+05:30"}, done.stderr
+
+
 def test_ctrl_c_keeps_the_steps_before_it_and_skipping_calls_nobody(fresh, models):
     wizard = Wizard(fresh, **models.as_openai).answer((SKIP, ""), (SKIP, "Tokyo"), (SKIP, "telegram"))
     wizard.child.expect_exact("bot's token")

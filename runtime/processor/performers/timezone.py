@@ -6,7 +6,7 @@ from intents.wording import one_line
 from runtime.channels import users
 from runtime.processor.builtin import builtin
 from runtime.processor.work import Staged, Step
-from runtime.settings import zone_name
+from runtime.zone_names import zone_name
 
 
 @builtin(SetTimezone)
