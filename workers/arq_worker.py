@@ -190,6 +190,7 @@ class LeasingWorker(Worker):
     async def _drain(self, seconds: float) -> None:
         for claim in self._held.values():
             claim.may_follow = False
+        log.info("worker draining", jobs=len(self._held))
         if self.tasks:
             await asyncio.wait(self.tasks.values(), timeout=seconds)
         for claim in self._held.values():

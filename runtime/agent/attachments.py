@@ -59,7 +59,9 @@ async def _read_one(work: Work, file: Attachment, step: str) -> Attachment:
         return file
     # The role's own model call is shown an image, so none is spent on its text.
     if (kind := kind_of(file.data, file.name, file.media_type)).startswith("image/"):
-        return file.model_copy(update={"media_type": kind, "trouble": await _why_not_shown(file.data, kind)})
+        checked = work.recall(step) or {"trouble": await _why_not_shown(file.data, kind)}
+        work.note(step, checked)
+        return file.model_copy(update={"media_type": kind, **checked})
     try:
         found = await perform(
             work, ExtractText(data=file.data, name=file.name, media_type=file.media_type), step, "pre"

@@ -16,7 +16,6 @@ from runtime.channels.history import SUMMARY_REQUEST, Past, visible
 from runtime.channels.turn_keys import TURNS_QUEUE, load_turn, turn_key
 from runtime.processor.work import Work
 from runtime.services import Services
-from workers.blobs import Blobs
 from workers.changes import Change, ConflictError, enqueue
 from workers.claim import Claim, Interrupted
 
@@ -50,8 +49,7 @@ async def summarise(services: Services, claim: Claim) -> None:
 
 async def _condensing(services: Services, claim: Claim) -> list[Change]:
     origin, at = await load_turn(services.store, claim.ids[0])
-    blobs = Blobs(services.store, turn_key(origin.request_id))
-    work = Work.of_claim(services, claim, origin.model_copy(update={"request": ""}), at, blobs)
+    work = Work.of_claim(services, claim, origin.model_copy(update={"request": ""}), at)
     history = services.conversations.history
     past = Past(*(work.recall("past") or await history.read(origin.conversation)))
     if not past.is_long:

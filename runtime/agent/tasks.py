@@ -68,7 +68,7 @@ async def clear_items(
 
 
 def _new_work(services: Services, node: Node) -> Work:
-    return Work.of_claim(services, node.claim, node.header.origin, node.claim.now, node.blobs, node)
+    return Work.of_claim(services, node.claim, node.header.origin, node.claim.now, node)
 
 
 async def _run_role(work: Work, node: Node, values: dict[str, Any]) -> Any:

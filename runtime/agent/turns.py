@@ -22,7 +22,6 @@ from runtime.processor.reply import Part, render
 from runtime.processor.work import IN_DOUBT, Work
 from runtime.saved.calling import offer_agents
 from runtime.services import Services
-from workers.blobs import Blobs
 from workers.changes import Change, ConflictError, retire, set_fields, signal
 from workers.claim import CRASHES_ALLOWED, Claim, Interrupted
 from workers.journal import Journal, journal_key
@@ -205,8 +204,7 @@ class _Turn:
         )
 
     def _new_work(self, origin: Origin, at: int) -> Work:
-        blobs = Blobs(self._services.store, turn_key(origin.request_id))
-        return Work.of_claim(self._services, self._claim, origin, at, blobs)
+        return Work.of_claim(self._services, self._claim, origin, at)
 
     async def _journal(self, job: str) -> Journal:
         return Journal(job, turn_key(turn_of(job)), await self._services.store.hash(journal_key(job)))

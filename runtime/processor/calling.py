@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from intents import limits
 from intents.base import Intent
+from intents.catalogue import connector_of
 from intents.errors import (
     LONGEST_PAUSE,
     NotSentError,
@@ -52,7 +53,7 @@ async def call(work: Work, performer: Performer, intent: Intent, step: str, sour
 
 def _service(intent: Intent, user: str) -> str:
     """One site that is down must not shut off the others, nor one user's account those of other users."""
-    connector, url = intent.type.partition(".")[0], str(intent.__dict__.get("url") or "")
+    connector, url = connector_of(intent.type), str(intent.__dict__.get("url") or "")
     try:
         host = urlsplit(url if "//" in url else f"//{url}").netloc.rpartition("@")[2].lower() if url else ""
     except ValueError:

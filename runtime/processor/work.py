@@ -12,6 +12,7 @@ from intents.performer import Call, Outcome
 from intents.recurrence import zone_of
 from roles.context import Action
 from runtime.channels.conversations import Choosable
+from runtime.channels.turn_keys import turn_key
 from runtime.guards.audit import Outcome as AuditOutcome
 from runtime.guards.audit import recording
 from runtime.guards.breakers import NO_BREAKERS, Breakers
@@ -89,15 +90,16 @@ class Work:
 
     @classmethod
     def of_claim(
-        cls, services: "Services", claim: Claim, origin: Origin, now_ms: int, blobs: Blobs, node: Node | None = None
+        cls, services: "Services", claim: Claim, origin: Origin, now_ms: int, node: Node | None = None
     ) -> Self:
+        """That of a task or, without a node, of the origin's turn."""
         return cls(
             services=services,
             library=services.loader.library,
             origin=origin,
             now_ms=now_ms,
             journal=claim.journal,
-            blobs=blobs,
+            blobs=node.blobs if node else Blobs(services.store, turn_key(origin.request_id)),
             commit=claim.commit,
             lease=claim.lease,
             task=(node.run, node.id) if node else None,

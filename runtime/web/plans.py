@@ -7,7 +7,7 @@ from pydantic import Field
 
 from intents import limits
 from intents.base import Value
-from intents.catalogue import Catalogue
+from intents.catalogue import Catalogue, connector_of
 from intents.compiler.checking import Doubt
 from intents.compiler.faults import Fault
 from intents.compiler.pipeline import Compiled
@@ -70,7 +70,7 @@ def _only(catalogue: Catalogue, connectors: list[str] | None) -> Catalogue:
     if connectors is None:
         return catalogue
     names = {
-        kind.name: {name.partition(".")[0] for name in (kind.name, *kind.aliases)}
+        kind.name: {connector_of(name) for name in (kind.name, *kind.aliases)}
         for kind in catalogue.intents.values()
         if is_offered(kind)
     }

@@ -100,13 +100,13 @@ def test_blocking_the_event_loop_does_not_make_healthy_work_run_twice(new_site):
 
 
 def test_sigterm_drains_then_hands_back(new_site):
-    site = new_site({"INTENTD_DRAIN_SECONDS": "2"}).up("--no-worker")
+    site = new_site({"INTENTD_DRAIN_SECONDS": "5"}).up("--no-worker")
     worker = site.worker()
     tasks = [task(name, "probe.read", label=name, until=name) for name in ("short", "long")]
     run = site.start(*tasks, task("next", "data.value", value="{{short}}"))
     holder(site, "short"), holder(site, "long")
     worker.terminate()
-    time.sleep(0.3)
+    eventually(lambda: "worker draining" in worker.output.read_text())
     release(site, "short")
     assert worker.wait() == 0
     assert statuses(site.view(run)) == {"short": "succeeded", "long": "queued", "next": "queued"}
