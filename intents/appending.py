@@ -23,8 +23,8 @@ def appended(old: bytes, intent: AppendRows) -> tuple[bytes, int]:
         return old, 0
     separator = intent.separator or ("\t" if intent.path.lower().endswith(".tsv") else None)
     grid = grid_of_text(text, separator, intent.header_line)
-    if grid.has_totals:
-        raise PermanentError("it ends with a row of totals, which new rows would make wrong. Remove that row.")
+    if grid.footer:
+        raise PermanentError(f"it ends with {grid.footer}, which new rows would turn into data. Remove that first.")
     lines = _lines(grid, rows, given)
     ending = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\r\n"
     text += ending if text and not text.endswith(("\n", "\r")) else ""

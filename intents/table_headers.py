@@ -5,12 +5,13 @@ from collections import Counter
 from itertools import accumulate
 from typing import NamedTuple
 
+from intents.data.cells import address_in
 from intents.data.dates import stamp_in
 from intents.data.numbers import figure_in, is_identifier
 from intents.errors import PermanentError
 
 _NUMBER = re.compile(r"[-+]?[0-9][0-9.]*")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+YEAR = re.compile(r"(?:19|20)\d\d")
 
 
 class Row(NamedTuple):
@@ -34,6 +35,10 @@ class Row(NamedTuple):
     def extent(self) -> int:
         """How far its last filled cell is."""
         return max(index for index, cell in enumerate(self.cells, 1) if cell.strip())
+
+    @property
+    def text(self) -> str:
+        return ", ".join(cell.strip() for cell in self.cells[: self.extent])
 
 
 def first_of_header(rows: list[Row]) -> Row:
@@ -95,12 +100,12 @@ def over_two_rows(upper: Row, lower: Row, below: list[Row]) -> tuple[Row, str] |
     """The one header that the two rows make, and what it leaves out. None if the lower row is data."""
     width = max(len(upper.cells), len(lower.cells))
     tops, names = ([row.cell(index).strip() for index in range(width)] for row in (upper, lower))
-    if not below or any(_is_figure(name) and not _YEAR.fullmatch(name) for name in names):
+    if not below or any(_is_figure(name) and not YEAR.fullmatch(name) for name in names):
         return None
     named = [index for index, name in enumerate(names) if name]
     groups = list(accumulate(tops, lambda before, top: top or before, initial=""))[1:]
     spanned = [index for index in named if index and groups[index] and groups[index] == groups[index - 1]]
-    over_figures = [index for index in named if not _YEAR.fullmatch(names[index]) and _holds_figures(below, index)]
+    over_figures = [index for index in named if not YEAR.fullmatch(names[index]) and _holds_figures(below, index)]
     repeats = Counter(names)
     is_repeated = len({(groups[i], names[i]) for i in named}) == len(named) >= len({names[i] for i in named}) + 2
     if spanned and (over_figures or is_repeated):
@@ -109,7 +114,7 @@ def over_two_rows(upper: Row, lower: Row, below: list[Row]) -> tuple[Row, str] |
             for group, top, name in zip(groups, tops, names, strict=True)
         ]
         return lower._replace(cells=cells), ""
-    if any(_YEAR.fullmatch(name) for name in names):
+    if any(YEAR.fullmatch(name) for name in names):
         return None
     if over_figures == named and any(not names[i] and all(row.cell(i) for row in below) for i in range(width)):
         return upper, f"Line {lower.line} was taken for units and left out: {', '.join(names[i] for i in named)}."
@@ -128,3 +133,12 @@ def _holds_figures(rows: list[Row], index: int) -> bool:
 
 def _is_figure(cell: str) -> bool:
     return bool(is_identifier(cell) or figure_in(cell) or stamp_in(cell))
+
+
+def kind_of(cell: str) -> str:
+    """Empty for plain words."""
+    if address_in(cell) or re.fullmatch(r"https?://\S+", cell.strip()):
+        return "address"
+    if is_identifier(cell):
+        return "code" if len(cell.strip()) > 4 else "number"  # 01 may be a month
+    return "number" if figure_in(cell) else "date" if stamp_in(cell) else ""

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from intents import limits
 from intents.errors import PermanentError
 from intents.table_headers import Row, columns_of, first_of_header, over_two_rows
+from intents.table_headless import is_data, may_be_data
+from intents.table_notes import notes_under, without_marked_end
 from intents.table_totals import ends_with_totals
 from intents.wording import count, one_line
 
@@ -32,7 +34,8 @@ class Grid(NamedTuple):
     rows: list[dict[str, str]]
     unread: str = ""
     separator: str = ","
-    has_totals: bool = False
+    footer: str = ""
+    """What stands under the last row, if anything."""
 
 
 def decoded(data: bytes, encoding: str) -> str:
@@ -60,7 +63,7 @@ def grid_of_text(text: str, separator: str | None = None, header_line: int | Non
     sample = list(islice(_rows(text, separator, header_line or 1, strict=False), _SAMPLE))
     if not sample:
         return Grid([], [], separator=separator)
-    top = sample[0] if header_line else first_of_header(sample)
+    top = sample[0] if header_line else first_of_header(without_marked_end(sample))
     rows = list(_rows(text, separator, top.line, strict=True, spaced=top.spaced))
     if is_drawn:
         rows = [row._replace(cells=[cell.strip() for cell in row.cells]) for row in rows]
@@ -73,17 +76,13 @@ def grid_of_cells(lines: Sequence[list[str]], header_line: int | None = None) ->
     rows = list(_filled(islice(enumerate(lines, 1), (header_line or 1) - 1, None)))
     if not rows:
         return Grid([], [])
-    top = rows[0] if header_line else first_of_header(rows[:_SAMPLE])
+    top = rows[0] if header_line else first_of_header(without_marked_end(rows[:_SAMPLE]))
     return _grid(rows[rows.index(top) :], header_line is not None, "Give 'header_line'.")
 
 
 def _grid(rows: list[Row], is_settled: bool, advice: str) -> Grid:
-    header, body, unread = rows[0], rows[1:], ""
-    if body and not is_settled and (joined := over_two_rows(header, body[0], body[1:_SAMPLE])):
-        (header, unread), body = joined, body[1:]
-    if not is_settled and (repeats := _repeats_of(rows[0], body)):
-        body = [row for row in body if row.line not in repeats]
-        unread = f"{unread} The header came again, first on line {min(repeats)}, and was left out there.".lstrip()
+    notes = [] if is_settled else notes_under(rows[1:])
+    header, body, unread = (rows[0], rows[1:], "") if is_settled else _headed(rows[: len(rows) - len(notes)])
     if len(header.cells) * len(body) > limits.TABLE_CELLS:
         raise PermanentError(f"a table may have at most {limits.TABLE_CELLS:,} cells.")
     for row in body:
@@ -94,10 +93,35 @@ def _grid(rows: list[Row], is_settled: bool, advice: str) -> Grid:
             )
     columns = columns_of(header, body)
     records = [{name: row.cell(index) for index, name in columns} for row in body]
-    if is_settled or not ends_with_totals(records):
-        return Grid(columns, records, unread)
-    unread = f"{unread} Line {body[-1].line} holds the totals, and was left out.".lstrip()
-    return Grid(columns, records[:-1], unread, has_totals=True)
+    footer = f"a note on line {notes[0].line}" if notes else ""
+    if not is_settled and ends_with_totals(records):
+        records, footer = records[:-1], "a row of totals"
+        unread += f" Line {body[-1].line} holds the totals, and was left out."
+    for note in notes:
+        unread += f" Line {note.line} was taken for a note and left out: '{one_line(note.text)}'."
+    return Grid(columns, records, unread.lstrip(), footer=footer)
+
+
+def _headed(rows: list[Row]) -> tuple[Row, list[Row], str]:
+    """The header, the rows of data, and what the reader should know of how they were told apart."""
+    header, body, unread = rows[0], rows[1:], ""
+    if is_data(header, body[:_SAMPLE]):
+        unread = (
+            f"Line {header.line} looks like data, so the columns are named column_1 and so on. "
+            "If it is the header, give it as 'header_line'."
+        )
+        return header._replace(cells=[""] * len(header.cells)), rows, unread
+    if body and (joined := over_two_rows(header, body[0], body[1:_SAMPLE])):
+        (header, unread), body = joined, body[1:]
+    elif may_be_data(header, body[:_SAMPLE]):
+        unread = (
+            f"Line {header.line} was taken for the header, but may be data: '{one_line(header.text)}'. "
+            "If it is, put a header above it."
+        )
+    if repeats := _repeats_of(rows[0], body):
+        body = [row for row in body if row.line not in repeats]
+        unread += f" The header came again, first on line {min(repeats)}, and was left out there."
+    return header, body, unread
 
 
 def _repeats_of(header: Row, body: list[Row]) -> set[int]:
@@ -134,7 +158,7 @@ def _separator(text: str, first_line: int) -> str:
     """The one that splits the most rows into the same number of cells."""
     fits = {}
     for separator in _SEPARATORS:
-        rows = list(islice(_rows(text, separator, first_line, strict=False), _SAMPLE))
+        rows = without_marked_end(list(islice(_rows(text, separator, first_line, strict=False), _SAMPLE)))
         if widths := Counter(len(row.cells) for row in rows if len(row.cells) > 1):
             width, agreeing = max(widths.items(), key=lambda pair: pair[::-1])
             # A header is among the first rows and is split; a mark that only turns up in cells is no separator.

@@ -48,6 +48,13 @@ def test_a_table_of_any_kind_gives_its_rows_and_nothing_else(folder, name, conte
     assert folder.do("read_table", folder.put(name, content)) == {"rows": [{"a": "1", "b": "x"}]}
 
 
+def test_a_workbook_with_a_note_and_no_header_gives_all_its_rows(folder):
+    lines = [["al@example.com", 1], ["bo@example.com"], [], ["Source: our shop"]]
+    found = folder.do("read_table", folder.put("t.xlsx", workbook(A=lines)))
+    assert [list(row.values()) for row in found["rows"]] == [["al@example.com", "1"], ["bo@example.com", ""]]
+    assert "Line 1 looks like data" in found["unread"] and "'Source: our shop'" in found["unread"]
+
+
 def test_a_table_says_what_its_rows_do_not_show(folder):
     found = folder.do("read_table", folder.put("t.xlsx", workbook(A=[["a", "b"]], B=[["c"], [1]])))
     assert (found["rows"], [each["name"] for each in found["columns"]]) == ([], ["a", "b"])

@@ -43,9 +43,10 @@ def test_a_row_that_would_lose_a_value_is_refused(row, cause):
         add(b"a,b\n", row, encoding="cp1252")
 
 
-def test_nothing_is_added_under_a_row_of_totals():
-    with pytest.raises(PermanentError, match="row of totals"):
-        add(b"a,b\nx,1\ny,2\nTotal,3\n", {"b": 4})
+@pytest.mark.parametrize(("last", "cause"), [(b"Total,3", "row of totals"), (b"\nSource: us", "a note on line 5")])
+def test_nothing_is_added_under_totals_or_a_note(last, cause):
+    with pytest.raises(PermanentError, match=cause):
+        add(b"a,b\nx,1\ny,2\n" + last, {"b": 4})
 
 
 CELL = st.text('ab1 ,;"\n\r\t').filter(str.strip)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from intents.errors import PermanentError
-from intents.tables import grid_of_text
+from intents.tables import grid_of_cells, grid_of_text
 
 ROWS = [{"name": "Ada", "city": "Paris, TX", "zip": "08123"}, {"name": "Bo", "city": "", "zip": "7"}]
 CLEAN = 'name,city,zip\nAda,"Paris, TX",08123\nBo,,7\n'
@@ -123,3 +123,104 @@ def test_a_header_that_comes_again_is_left_out_and_named_unless_its_line_is_give
 def test_a_markdown_table_inside_a_cell_stays_there():
     drawn = "| a | b |\n|---|---|\n| 1 | 2 |"
     assert grid_of_text(f'id,body\n1,"{drawn}"\n2,x\n').rows == [{"id": "1", "body": drawn}, {"id": "2", "body": "x"}]
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "\nGenerated on 2027-03-04",
+        ",,\nSource: our shop,,",
+        "Source: our shop",
+        "Exported on March 4, 2027, at noon, by Al",
+        "\nExported:,today",
+        "\nGenerated on,2027-03-04,",
+        "\nNotes:\nSome have moved.\n\n© Shop",
+        "\n* provisional",
+    ],
+)
+def test_notes_under_a_table_are_left_out_and_quoted(notes):
+    text = CLEAN + notes
+    for grid in (grid_of_text(text), grid_of_cells(list(csv.reader(io.StringIO(text))))):
+        assert grid.rows == ROWS
+        assert all(line.split(",")[0] in grid.unread for line in notes.splitlines())
+
+
+def test_a_note_hides_neither_totals_nor_the_header_and_stays_if_the_header_line_is_given():
+    text = "Sales\nid;sum\n1;2\n2;3\nTotal;5\n\nSource: us\n"
+    assert grid_of_text(text).rows == [{"id": "1", "sum": "2"}, {"id": "2", "sum": "3"}]
+    assert len(grid_of_text(text, header_line=2).rows) == 4
+    assert grid_of_text("Sales\n\nid;sum\n1;2\n\nSource: us\nPage 1 of 1").rows == [{"id": "1", "sum": "2"}]
+
+
+def test_a_sentence_apart_from_a_column_of_addresses_is_a_note():
+    grid = grid_of_text("email\nal@example.com\n\nDo not pass on")
+    assert grid.rows == [{"email": "al@example.com"}]
+    assert grid.unread == "Line 4 was taken for a note and left out: 'Do not pass on'."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN + "Cy",
+        CLEAN + "\nThe Old Mill Trading Company,,",
+        CLEAN + "Note: call Cy,,",
+        CLEAN + "Printed flyers,,",
+        CLEAN + "\nSource: a film,Rome,1",
+        CLEAN + "\nSource: our shop\nCy",
+        "id,name\n1,Al\n2,Bo\n\n3,",
+        "id,name\n1,Al\n2,Bo\nnot yet known,",
+        "entry,by\nPrinted on Monday,Al\nPrinted on Friday,",
+        "entry\nOrdered\nPrinted on Friday",
+    ],
+)
+def test_a_last_row_that_could_be_real_stays(text):
+    grid = grid_of_text(text)
+    assert (len(grid.rows), grid.unread) == (len(text.replace("\n\n", "\n").splitlines()) - 1, "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Al,al@example.com\nBo,bo@example.com\nAl,al@example.com",
+        "al@example.com",
+        "2027-03-04,Rent,900\n2027-03-05,Tea,4",
+        "Al,08123\nBo,01099",
+        "1,Al\n2,Bo\n3,Cy",
+        "https://example.com/a\nhttps://example.com/b",
+    ],
+)
+def test_a_table_with_no_header_keeps_its_first_row(text):
+    lines = [line.split(",") for line in text.splitlines()]
+    for grid in (grid_of_text(text), grid_of_cells(lines)):
+        assert grid.rows == [{f"column_{n}": cell for n, cell in enumerate(line, 1)} for line in lines]
+        assert grid.unread.startswith("Line 1 looks like data")
+    assert len(grid_of_text(text, header_line=1).rows) == len(lines) - 1
+
+
+@pytest.mark.parametrize("text", ["Al,36,Rome\nBo,41,Oslo", "Al,36,52000\nBo,41,61000", "Al,1990\nBo,1985"])
+def test_a_header_that_may_be_data_is_quoted(text):
+    grid = grid_of_text(text)
+    assert [row["Al"] for row in grid.rows] == ["Bo"] and "may be data: 'Al, " in grid.unread
+    assert not grid_of_text(text, header_line=1).unread
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "region,2026\nN,12\nS,2026",
+        "region,2026,2027,total\nN,1,2,3",
+        "2027,2026\n1999,2001",
+        "0,1,2\n5,6,7",
+        "1,2,3\n2,4,6\n3,6,9",
+        "size,10,20,50\nS,15,17,19",
+        "dose,0,0.5,1\nA,1.5,2.5,3",
+        "status,200,404,500\napi,120,300,100",
+        "shop,01,02\nA,10,08",
+        "item,2027-01-01,2027-02-01\nTea,4,5",
+        "task,al@example.com,bo@example.com\nCook,yes,no",
+        "id,7\nx,y",
+    ],
+)
+def test_years_numbers_dates_and_addresses_can_be_a_header(text):
+    grid = grid_of_text(text)
+    assert (grid.rows, grid.unread) == (list(csv.DictReader(io.StringIO(text))), "")
