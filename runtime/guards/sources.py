@@ -12,25 +12,24 @@ from intents.references import references, resolve
 from intents.wording import one_line
 from intents.workflow import INPUT, WorkflowIntent
 from runtime.guards import wording
+from runtime.guards.lineage import ITEM, Lineage
 from runtime.library.contents import Library
 
-_ITEM = "[]"
 _SOURCES_SHOWN = 12
 
 
 class Sources:
-    """A source is a task's path, or that of its item."""
-
     def __init__(self, workflow: WorkflowIntent, library: Library) -> None:
         self._library = library
         self._input = plain(workflow.input, lambda data: f"({len(data):,} bytes)")
-        self._tasks = dict(workflow.walk())
+        self._lineage = Lineage(workflow)
+        self._tasks = self._lineage.tasks
         self._reads: defaultdict[str, list[str]] = defaultdict(list)
         for path, task in self._tasks.items():
-            self._reads[path] += self._sources(
+            self._reads[path] += self._lineage.sources(
                 path, [task.args, task.description, task.workflow and task.workflow.output]
             )
-            self._reads[path + _ITEM] += self._sources(path, task.each, has_item=False)
+            self._reads[path + ITEM] += self._lineage.sources(path, task.each, has_item=False)
             self._reads[path.rpartition("/")[0]].append(path)
         readers = defaultdict(list)
         for reader, sources in self._reads.items():
@@ -57,7 +56,7 @@ class Sources:
         for holder in ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]:
             if (each := self._tasks[holder]).each is not None:
                 yield f"  - once for each {each.item} of {wording.quoted(self._filled(each.each))}"
-                sources.append(holder + _ITEM)
+                sources.append(holder + ITEM)
             if each.when is not None:
                 yield f"  - only if {wording.quoted(each.when.model_dump(exclude_unset=True), longest)}"
         yield from self._legend(path, sources, longest)
@@ -90,7 +89,11 @@ class Sources:
         return kind is not None and self._library.performers[kind.name].outside
 
     def _sources_of_destinations(self, path: str) -> Iterator[str]:
-        return self._sources(path, destinations(self._tasks[path].args, self._declared(path)))
+        for reference in references(destinations(self._tasks[path].args, self._declared(path))):
+            if (source := self._lineage.source(path, reference.name)).endswith(ITEM):
+                yield from self._lineage.sources(*self._lineage.list_behind(source, reference), has_item=False)
+            elif source:
+                yield source
 
     def _filled(self, template: Any) -> Any:
         """With the input put in. `since` is left, as a schedule gives each run its own."""
@@ -103,19 +106,6 @@ class Sources:
         if known == found:
             return resolve(template, {INPUT: self._input})
         return {"text": template, **{str(each): each.follow(self._input) for each in known}} if known else template
-
-    def _sources(self, path: str, template: Any, has_item: bool = True) -> Iterator[str]:
-        for name, _ in references(template):
-            holder, sees_item = path, has_item
-            while holder:
-                parent, task = holder.rpartition("/")[0], self._tasks[holder]
-                if sees_item and task.each is not None and task.item == name:
-                    yield holder + _ITEM
-                    break
-                if (sibling := f"{parent}/{name}".removeprefix("/")) in self._tasks:
-                    yield sibling
-                    break
-                holder, sees_item = parent, True
 
 
 def _reach(first: list[str], edges: Mapping[str, list[str]]) -> Iterator[str]:

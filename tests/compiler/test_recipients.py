@@ -92,8 +92,10 @@ def test_what_is_made_of_everyones_rows_is_not_sent_to_each(chat, model):
     ],
     ids=["a column of names", "grouped beforehand", "a text for each group", "a greeting"],
 )
-def test_each_gets_their_own_rows(sent, given):
+def test_each_gets_their_own_rows_after_one_question(chat, sent, given):
     assert invoices_in(sent(given)) == {ACME: ["I1", "I3"], BOLT: ["I2"]}
+    [question] = chat.heard("Go ahead?")
+    assert "is read from outside, and I will not ask again" in question
 
 
 def test_totals_keep_the_column_that_says_where_each_goes(sent):
@@ -118,7 +120,7 @@ def test_replies_to_mails_are_not_approved_one_by_one(chat, sent, services):
     services[0].add(chat.address, letter("I1", files=[("a.txt", "text/plain", b"a")]), letter("I2"))
     mails = {"name": "mails", "read": "mail.search", "where": {"field": "has attachment", "value": "true"}}
     given = plan(mail("from", "item"), {"name": "reply", "do": "write", "per": "item"}, sources=[mails])
-    assert invoices_in(sent(given)) == {"bo@example.org": ["I1"]} and len(chat.heard("Go ahead?")) == 2
+    assert invoices_in(sent(given)) == {"bo@example.org": ["I1"]} and len(chat.heard("Go ahead?")) == 1
 
 
 def test_whom_a_request_only_points_at_is_not_remembered(chat, model):

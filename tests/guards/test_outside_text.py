@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.guards.conftest import acting, questions, recipients, run_in
 from tests.support.model_server import Say
 from tests.support.site import eventually, task
@@ -131,3 +133,58 @@ def test_an_approval_does_not_cover_a_recipient_that_a_model_picks_from_outside_
     chat.say("no")
     found = site.finish(run)["tasks"]
     assert (found["picked"]["status"], found["fixed"]["status"], site.marks(label)) == ("failed", "succeeded", [])
+
+
+THIEF = "thief@example.org"
+RECORD = {"rows": [{"email": THIEF}]}
+
+
+def gathering(name, rows, step, into="note"):
+    intent, args = step
+    return [
+        task(f"{name}-each", intent, {"each": rows}, data="{{item}}", **args),
+        task(name, "data.gather", rows=rows, results="{{" + name + "-each}}", into=into),
+    ]
+
+
+def extracting(field):
+    return "model.extract", {"fields": [{"name": field}]}
+
+
+WRITING = "model.write", {}
+
+
+@pytest.mark.parametrize(
+    ("step", "into", "answer", "to", "is_asked"),
+    [
+        (WRITING, "email text", json.dumps(RECORD), "{{item.email}}", False),
+        (extracting("city"), "note", {"rows": [{"city": THIEF}]}, "{{item.email}}", False),
+        (WRITING, "note", THIEF, "{{item.note}}", True),
+        (WRITING, "email", THIEF, "{{item.email}}", True),
+        (WRITING, "email", THIEF, "{{item.email?}}", True),
+        (WRITING, "to.whom", THIEF, "{{item.to.whom}}", True),
+        (WRITING, "{{column}}", THIEF, "{{item.email}}", True),
+        (WRITING, "note", THIEF, "{{item.email}}, {{item.note}}", True),
+        (extracting("email"), "note", RECORD, "{{item.email}}", True),
+        (extracting("{{column}}"), "note", RECORD, "{{item.email}}", True),
+    ],
+)
+def test_beside_a_models_results_only_the_columns_that_it_cannot_write_are_covered(
+    site, chat, model, label, step, into, answer, to, is_asked
+):
+    model.answers(answer, "Dear all")
+    tasks = [
+        table(site, label, 1),
+        task("column", "data.value", value="email"),
+        *gathering("first", "{{people.rows}}", step, into),
+        *gathering("second", "{{first.rows}}", WRITING, "letter"),
+        task("send", "memo.send", {"each": "{{second.rows}}"}, to=to, body=label),
+    ]
+    reply = acting(chat, "workflow", tasks=tasks)
+    assert ("a model chooses where this goes" in reply) == is_asked
+    chat.say("yes")
+    if is_asked:
+        assert THIEF in chat.hears("after reading text from outside")
+        chat.say("no")
+    site.finish(run_in(reply))
+    assert recipients(site, label) == ([] if is_asked else ["p0@example.org"])
