@@ -4,6 +4,7 @@ The log is the record that people see, and the outbox too: a channel delivers by
 last entry it has shown. `history` is what models see.
 """
 
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Literal, Protocol
 
@@ -66,9 +67,9 @@ async def is_direct(store: Store, conversation: str) -> bool:
     return not await has_member(store, conversation, _OTHERS)
 
 
-def as_served(text: str, conversation: str) -> str:
-    """Over HTTP. A sign-in link that was said on a platform has been delivered there, and is for nobody else."""
-    return text if channel_of(conversation) is None else without_passes(text)
+def as_served(text: str, conversation: str, is_theirs: bool) -> str:
+    """Over HTTP. A sign-in link is for its user and the owner, and one that a platform has delivered is for nobody."""
+    return text if channel_of(conversation) is None and is_theirs else without_passes(text)
 
 
 def opening_up(conversation: str) -> Change:
@@ -117,10 +118,12 @@ class Conversations:
         entries = await self._store.read("XREVRANGE", key("log", conversation), "+", start, *count)
         return [_message(entry, pairs(fields)) for entry, fields in reversed(entries)]
 
-    async def served(self, conversation: str, after: str | None, last: int | None = None) -> list[Message]:
+    async def served(
+        self, conversation: str, may_see: Callable[[str], bool], after: str | None, last: int | None = None
+    ) -> list[Message]:
         found = await self.messages(conversation, after, last)
         for message in found:
-            message.text = as_served(message.text, conversation)
+            message.text = as_served(message.text, conversation, may_see(message.user))
         return found
 
     def _logging(self, origin: Origin, *fields: str) -> list[Change]:

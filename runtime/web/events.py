@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from runtime.channels import conversations
 from runtime.services import Services
+from runtime.web.callers import Caller
 from workers.graph import views
 from workers.signals import RECHECK_SECONDS, Signals
 from workers.supervision import wait_for_event
@@ -23,7 +24,7 @@ class Running(BaseModel):
 
 
 async def conversation_events(
-    services: Services, signals: Signals, stopping: asyncio.Event, conversation: str, cursor: str
+    services: Services, signals: Signals, stopping: asyncio.Event, conversation: str, reader: Caller, cursor: str
 ) -> AsyncIterator[bytes]:
     hinted = asyncio.Event()
     drafts: list[str] = []
@@ -44,7 +45,7 @@ async def conversation_events(
                 yield KEEPALIVE_COMMENT
             if drafts:
                 yield format_sse_event(event="draft", data_str=drafts.pop())
-            messages = await services.conversations.served(conversation, cursor)
+            messages = await services.conversations.served(conversation, reader.may_see, cursor)
             for message in messages:
                 cursor = message.id
                 yield format_sse_event(event="message", id=cursor, data_str=message.model_dump_json())

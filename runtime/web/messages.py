@@ -94,7 +94,7 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
                 raise HTTPException(404, "There is no such turn. It may have expired.")
             origin, _ = await load_turn(services.store, turn)
         answered = await signals.until(f"turn:{turn}", lambda: inbox.answer_to(services.store, turn))
-        return inbox.Answered(reply=as_served(answered.reply, origin.conversation), runs=answered.runs)
+        return inbox.Answered(reply=as_served(answered.reply, origin.conversation, is_theirs=True), runs=answered.runs)
 
     @router.get("/api/conversations/{conversation:path}/messages", response_model=Messages)
     async def list_messages(
@@ -106,7 +106,8 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
         """The conversation's messages, oldest first."""
         await caller_of(request).check_conversation(services.store, conversation)
         async with promptly():
-            return answer(Messages(messages=await services.conversations.served(conversation, after, last)))
+            found = await services.conversations.served(conversation, caller_of(request).may_see, after, last)
+        return answer(Messages(messages=found))
 
     @router.get("/api/conversations/{conversation:path}/questions")
     async def list_questions(request: Request, conversation: str) -> Questions:
@@ -134,5 +135,5 @@ def add_routes(router: APIRouter, services: Services, signals: Signals, stopping
             async with promptly():
                 latest = await services.conversations.messages(conversation, last=1)
             cursor = latest[0].id if latest else "0-0"
-        events = conversation_events(services, signals, stopping, conversation, cursor)
+        events = conversation_events(services, signals, stopping, conversation, caller_of(request), cursor)
         return StreamingResponse(events, media_type="text/event-stream")

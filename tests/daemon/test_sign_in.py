@@ -227,6 +227,28 @@ def test_no_link_is_said_where_others_could_read_it(town, site, label):
     assert "dry run" in site.cli("try", "/console").stdout
 
 
+@pytest.mark.parametrize("way", ["brought in", "named after them"])
+def test_only_its_user_and_the_owner_can_read_a_link_in_a_conversation(site, label, way):
+    asker, other = site.signed_in(label), site.signed_in(f"{label}-2")
+    conversation = label if way == "brought in" else other.get("/api/session").json()["conversation"]
+    address = f"/api/conversations/{conversation}"
+
+    def say(user, text):
+        return site.http.post("/api/messages", json={"text": text, "user": user, "conversation": conversation}).json()
+
+    def read_by(client):
+        with client.stream("GET", f"{address}/events?after=0-0") as stream:
+            event = next(line for line in stream.iter_lines() if "sign-in#" in line)
+        return event, client.get(f"{address}/messages").text
+
+    link = link_in(say(label, "/console")["reply"])
+    say(label, f"is {link} safe to open")
+    if way == "brought in":
+        say(f"{label}-2", "/help")
+    assert all("/sign-in#[secret]" in text and token_of(link) not in text for text in read_by(other))
+    assert all(link in text for client in (asker, site.http) for text in read_by(client))
+
+
 def test_sessions_end_when_their_member_is_removed_or_linked_away(town, site):
     gone, moved, staying = town.member(), town.member(), town.member()
     links = [from_chat(town, each) for each in (gone, moved)]
