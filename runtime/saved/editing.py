@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
@@ -38,11 +39,13 @@ class Examined(NamedTuple):
     used: Used
 
 
-async def examined(services: Services, definition: Definition, author: str, itself: str = "") -> Examined:
+async def examined(
+    services: Services, definition: Definition, author: str, itself: str = "", alongside: Sequence[SavedAgent] = ()
+) -> Examined:
     """How its fields pass, and every fault that would keep it from being saved."""
     catalogue = services.loader.library.catalogue
     try:
-        used = await records.used_by(services.store, definition, author, itself)
+        used = await records.used_by(services.store, definition, author, itself, alongside)
     except InvalidWorkflowError as cycle:
         return Examined(wire(definition, {}).model_copy(update={"faults": cycle.faults}), {})
 
@@ -63,14 +66,26 @@ async def examined(services: Services, definition: Definition, author: str, itse
 
 
 async def saving(
-    services: Services, agent: str, definition: Definition, user: str, now_ms: int, *, is_new: bool, publish: bool
+    services: Services,
+    agent: str,
+    definition: Definition,
+    user: str,
+    now_ms: int,
+    *,
+    is_new: bool,
+    publish: bool,
+    alongside: Sequence[SavedAgent] = (),
 ) -> Saving:
-    """The changes, for a turn to commit. A published version is never written again: a change starts the next."""
+    """The changes, for a turn to commit. A published version is never written again: a change starts the next.
+
+    `alongside` are the new agents whose changes go into the same commit.
+    """
     store = services.store
     before = None if is_new else await own_head(store, agent, user)
-    if is_new and await store.read("ZCARD", shelves.order_key(user, "createdAt")) >= limits.AGENTS_PER_USER:
+    room = limits.AGENTS_PER_USER - len(alongside)
+    if is_new and await store.read("ZCARD", shelves.order_key(user, "createdAt")) >= room:
         raise PermanentError(f"You may have at most {limits.AGENTS_PER_USER:,} agents. Delete one first.")
-    wiring, used = await examined(services, definition, user, agent)
+    wiring, used = await examined(services, definition, user, agent, alongside)
     if faults := [*wiring.faults, *(_unpublished(definition, used) if publish else ())]:
         raise InvalidWorkflowError(faults, "agent")
     definition = definition.with_steps([_pinned(step, used) for step in definition.steps])
@@ -85,7 +100,7 @@ async def saving(
         head = head.model_copy(update={"terms": shelves.terms_of(definition)})
     changes: list[Change] = []
     if publish:
-        name = head.command or await _free_command(services, definition.name, changes)
+        name = head.command or await _free_command(services, definition.name, alongside, changes)
         is_public = definition.visibility == "public"
         head = head.model_copy(update={"published": head.latest, "public": is_public, "command": name})
     stored = Stored(definition=definition, at=now_ms)
@@ -159,12 +174,12 @@ def _pinned(step: Step, used: Used) -> Step:
     return step
 
 
-async def _free_command(services: Services, name: str, changes: list[Change]) -> str:
+async def _free_command(services: Services, name: str, alongside: Sequence[SavedAgent], changes: list[Change]) -> str:
     stem = role_name(name)[:40].strip("-_") or "agent"
+    taken = {ANSWER_COMMAND, *services.loader.library.roles, *(each.command for each in alongside)}
     for number in count(1):
         candidate = stem if number == 1 else f"{stem}-{number}"
-        is_a_role = candidate == ANSWER_COMMAND or candidate in services.loader.library.roles
-        if not is_a_role and not await services.store.read("HEXISTS", calling.COMMANDS, candidate):
+        if candidate not in taken and not await services.store.read("HEXISTS", calling.COMMANDS, candidate):
             break
     changes.append(expect_field(calling.COMMANDS, candidate, None))
     return candidate

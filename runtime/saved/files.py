@@ -1,5 +1,7 @@
 """An agent as a file, with the agents that it uses."""
 
+import secrets
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
@@ -11,6 +13,7 @@ from intents.errors import InvalidWorkflowError, PermanentError
 from intents.wording import one_line
 from runtime.saved import editing, records
 from runtime.services import Services
+from workers.changes import Change, ConflictError, submit
 from workers.store import Store
 
 
@@ -50,7 +53,16 @@ async def exported(store: Store, agent: SavedAgent, user: str) -> AgentFile:
 
 async def imported(services: Services, file: AgentFile, user: str) -> SavedAgent:
     """It becomes a private draft. Each agent that it uses and the user cannot see here becomes a private copy."""
+    while True:
+        with suppress(ConflictError):
+            agent, changes = await _importing(services, file, user)
+            await submit(services.store, changes)
+            return agent
+
+
+async def _importing(services: Services, file: AgentFile, user: str) -> editing.Saving:
     store, copies = services.store, dict[tuple[str, int | None], SavedAgent]()
+    now, made, changes = await store.now(), list[SavedAgent](), list[Change]()
 
     def local(definition: Definition) -> Definition:
         steps = [
@@ -61,20 +73,22 @@ async def imported(services: Services, file: AgentFile, user: str) -> SavedAgent
         ]
         return definition.with_steps(steps).model_copy(update={"visibility": "private"})
 
-    try:
-        for each in file.uses:
-            here = each.version and await records.visible(store, each.agent_id, user, each.version)
-            if not (here and here.status == "published" and here.definition.model_dump() == each.agent.model_dump()):
-                try:
-                    copies[each.agent_id, each.version] = await editing.save(
-                        services, local(each.agent), user, publish=True
-                    )
-                except InvalidWorkflowError as error:
-                    raise InvalidWorkflowError(
-                        error.faults, f"agent '{one_line(each.agent.name)}', which it uses,"
-                    ) from None
-        return await editing.save(services, local(file.agent), user)
-    except PermanentError:
-        for copy in copies.values():
-            await editing.delete(store, copy.agent_id, user)
-        raise
+    async def add(definition: Definition, *, publish: bool) -> SavedAgent:
+        name = editing.new_id(secrets.token_hex(16))
+        at = now - len(file.uses) + len(made)  # each is listed as newer than the last
+        saved = await editing.saving(
+            services, name, local(definition), user, at, is_new=True, publish=publish, alongside=made
+        )
+        made.append(saved.agent)
+        changes.extend(saved.changes)
+        return saved.agent
+
+    for each in file.uses:
+        here = each.version and await records.visible(store, each.agent_id, user, each.version)
+        if not (here and here.status == "published" and here.definition.model_dump() == each.agent.model_dump()):
+            try:
+                copies[each.agent_id, each.version] = await add(each.agent, publish=True)
+            except InvalidWorkflowError as error:
+                which = f"agent '{one_line(each.agent.name)}', which it uses,"
+                raise InvalidWorkflowError(error.faults, which) from None
+    return editing.Saving(await add(file.agent, publish=False), changes)

@@ -1,7 +1,7 @@
 """An agent is one hash: its head, each of its versions, and its use."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from intents import limits
@@ -116,9 +116,15 @@ async def found(store: Store, agent: str, user: str, version: int | None = None,
     return chosen
 
 
-async def used_by(store: Store, definition: Definition, author: str | None, itself: str = "") -> Used:
-    """All the agents that its steps lead to. Those that it names itself must be visible to an `author` who is given."""
+async def used_by(
+    store: Store, definition: Definition, author: str | None, itself: str = "", alongside: Sequence[SavedAgent] = ()
+) -> Used:
+    """All the agents that its steps lead to. Those that it names itself must be visible to an `author` who is given.
+
+    `alongside` are new agents of that author's, which will be stored in the same commit.
+    """
     used: Used = {}
+    unstored = {each.agent_id: each for each in alongside}
 
     async def follow(steps: Iterable[AgentStep], path: dict[str, str]) -> None:
         for step in steps:
@@ -127,7 +133,7 @@ async def used_by(store: Store, definition: Definition, author: str | None, itse
                 raise InvalidWorkflowError([f"These agents would run each other for ever: {names}"], "agent")
             if (key := (step.agent_id, step.agent_version)) in used or len(used) > limits.AGENT_STEPS_IN_ALL:
                 continue
-            if (agent := await _pinned(store, step)) is not None:
+            if (agent := unstored.get(step.agent_id) or await _pinned(store, step)) is not None:
                 used[key] = agent
                 await follow(agent_steps(agent), path | {agent.agent_id: agent.name})
 
@@ -136,7 +142,8 @@ async def used_by(store: Store, definition: Definition, author: str | None, itse
         seen = await asyncio.gather(
             *(visible(store, step.agent_id, author, step.agent_version, to_run=True) for step in named)
         )
-        hidden = [step for step, agent in zip(named, seen, strict=True) if agent is None and step.agent_id != itself]
+        own = {itself, *unstored}
+        hidden = [step for step, agent in zip(named, seen, strict=True) if agent is None and step.agent_id not in own]
     else:
         hidden = []
     await follow([step for step in named if step not in hidden], {itself: definition.name})

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from intents import limits
 from tests.agents.making import definition, fields, holding, llm, obliging, shouter, using
 from tests.support.site import task
 
@@ -156,6 +157,28 @@ def test_an_export_brings_the_agents_that_it_uses(ann, bob):
     file["agent"]["inputSchema"] = []
     bob.call("POST", "/import", file, 422)
     assert len(bob.names()) == 3
+
+
+def test_an_import_that_is_refused_stores_nothing(ann, bob, label):
+    inner = [ann.publish(shouter(f"Twin {label}")) for _ in range(2)]
+    file = ann.get(ann.save(definition("Outer", "text", *map(using, inner))), "/export")
+    redis = ann.site.redis()
+    before = set(redis.keys("intentd:agent*"))
+    bob.call("POST", "/import", file | {"agent": file["agent"] | {"inputSchema": []}}, 422)
+    assert set(redis.keys("intentd:agent*")) == before
+
+    shelf = f"intentd:agents:{bob.save(shouter())['authorId']}:createdAt"
+    others = {f"other{number}": 0 for number in range(limits.AGENTS_PER_USER - 3)}
+    redis.zadd(shelf, others)  # which leaves room for two of the three
+    before = set(redis.keys("intentd:agent*"))
+    assert "at most 1,000 agents" in bob.call("POST", "/import", file, 422)["detail"]
+    assert set(redis.keys("intentd:agent*")) == before
+
+    redis.zrem(shelf, *others)
+    with ThreadPoolExecutor(3) as pool:
+        made = list(pool.map(lambda _: bob.call("POST", "/import", file, 201), range(3)))
+    commands = [bob.get(step)["command"] for each in made for step in each["steps"]]
+    assert sorted(commands) == [f"twin-{label}-{number}" for number in range(3, 9)]
 
 
 def test_null_stands_for_a_key_that_is_left_out(ann):
