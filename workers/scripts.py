@@ -10,7 +10,7 @@ from importlib.resources import files
 
 LEASE_MS = 3000
 
-_FILES = ("call", "hashes", "jobs", "owners", "claiming", "nodes", "graph", "claim", "commit", "renew")
+_FILES = ("call", "hashes", "jobs", "owners", "claiming", "nodes", "graph", "claim", "commit", "renew", "ranking")
 _BODY = "\n".join(
     [f"local LEASE = {LEASE_MS}", *((files("workers") / "lua" / f"{name}.lua").read_text("utf-8") for name in _FILES)]
 )
@@ -28,6 +28,7 @@ class Script:
 
 CLAIM = Script(f"{_NAME}_claim", batch=1)
 RENEW = Script(f"{_NAME}_renew", batch=1)
+RANKED = Script(f"{_NAME}_ranked", batch=1)
 SUBMIT = Script(f"{_NAME}_submit", batch=32)
 """Takes in new work, so a full server refuses it."""
 RECORD = Script(f"{_NAME}_record", batch=64)

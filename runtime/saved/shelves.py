@@ -10,6 +10,7 @@ from intents.terms import terms
 from runtime.saved import records
 from runtime.saved.records import Head
 from workers.changes import Change, add, command, stamp
+from workers.scripts import RANKED
 from workers.store import Store
 
 PUBLIC = "public"
@@ -64,8 +65,8 @@ async def page(store: Store, shelf: str, order: Order, search: str, offset: int,
         return await asyncio.gather(
             store.read("ZRANGE", key, offset, offset + limit - 1, "REV"), store.read("ZCARD", key)
         )
-    hits: list[str] = await store.read("ZINTER", len(words) + 1, key, *words, "WEIGHTS", 1, *(0 for _ in words))
-    return hits[::-1][offset : offset + limit], len(hits)
+    ids, total = await store.run(RANKED, {"order": key, "among": words, "offset": offset, "limit": limit})
+    return ids, total
 
 
 async def likeliest(store: Store, user: str, text: str, limit: int) -> list[str]:
