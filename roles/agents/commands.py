@@ -1,6 +1,7 @@
 """What can be said to the builder without a model."""
 
 import re
+from itertools import takewhile
 from typing import Literal
 
 from intents.agents.building import session_of
@@ -22,6 +23,10 @@ _IT = r"(?: (?:it|this|that|(?:the|this|my) (?:agent|draft)))?"
 _STEP = r"step (?P<step>\d{1,3})"
 _SHORT = 200
 
+TRY_AGAIN = 'Nothing is lost. Say "try again" to repeat your message.'
+"""Ends the reply to a message that one of the builder's models failed on, and so marks it in the history."""
+
+_ADDRESS = re.compile(r"^\s*/builder\s+", re.IGNORECASE)
 _STARTS = re.compile(
     r"(?:help me |let'?s |i(?: want| would like|'d like) to )?(?:make|build|create|design)(?: me| us)?"
     r" (?:an?|another)(?: new)? agent(?:\W*$|:| (?:that|which|to|for|called)\b)",
@@ -81,6 +86,20 @@ def command_in(text: str, ctx: Context) -> Command:
         if (parts := _parts(form, asked)) is not None:
             return Command(kind="edit", text=text, edits=[_edit(do, parts)])
     return Command(kind="other", text=text)
+
+
+def unanswered(ctx: Context) -> str:
+    """What the user has just said to the builder in vain, since last asking for a new agent."""
+    if session_of(ctx.user, ctx.conversation) is not None:  # there the model is shown it with the conversation
+        return ""
+    texts: list[str] = []
+    for each in takewhile(lambda each: each.reply.endswith(TRY_AGAIN), reversed(ctx.own_exchanges)):
+        text = _ADDRESS.sub("", each.request)
+        if (kind := command_in(text, ctx).kind) != "retry" and text not in texts:
+            texts.insert(0, text)
+        if kind == "new":
+            break
+    return "\n".join(texts)
 
 
 def _parts(form: str, *texts: str) -> dict[str, str] | None:

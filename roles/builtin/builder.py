@@ -20,7 +20,7 @@ from intents.agents.building import (
 from intents.agents.building_sketches import Changes
 from intents.errors import PermanentError
 from roles import Context, Read, Role
-from roles.agents.commands import Command, command_in
+from roles.agents.commands import Command, command_in, unanswered
 from roles.agents.interviewing import OPENING
 from roles.builtin.builder_models import by_ids, designer, editor, interviewer
 
@@ -33,6 +33,8 @@ class Opened(NamedTuple):
 
 
 def match(text: str, ctx: Context) -> Command | None:
+    if unanswered(ctx) and (command := command_in(text, ctx)).kind == "retry":
+        return command
     if "agent" not in text[:200].lower():  # every message comes by here
         return None
     return command if (command := command_in(text, ctx)).kind in ("new", "open") else None
@@ -53,10 +55,14 @@ async def pre(ctx: Context, read: Read) -> Opened:
 def post(command: Command, ctx: Context, opened: Opened, *, is_meant: bool = True) -> Iterator[str | Intent]:
     """Unless the message is surely meant for the builder, a model may hand it back to the router."""
     building, kind = opened.building, command.kind
+    again = unanswered(ctx) if kind == "retry" else ""
     turn = {"session": building.session_id, "heard": command.text}
     if len(ctx.text) > limits.BUILDER_CHARACTERS:
         too_long = f"A message to the builder may be at most {limits.BUILDER_CHARACTERS:,} characters."
         yield too_long if is_meant else HandOver(role="router")
+    elif again and not (building.stage == "planning" and _confirms(command_in(again, ctx), building)):
+        is_drafted = building.draft is not None and command_in(again, ctx).kind != "new"
+        yield HandOver(role=editor.name if is_drafted else interviewer.name, text=again)
     elif kind == "open":
         yield OpenAgent(heard=ctx.text, name=command.text)
     elif kind == "leave":

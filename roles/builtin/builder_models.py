@@ -8,7 +8,7 @@ from intents.agents.building import Building, Converse, Parts, ReadBuilding, Rea
 from intents.agents.building_sketches import Changes, Design, Edit, Interview, Topic
 from intents.wording import clip
 from roles import Context, PromptFile, Read, Role
-from roles.agents.commands import command_in
+from roles.agents.commands import TRY_AGAIN, command_in
 from roles.agents.interviewing import RECENT, next_reply, questions_in
 
 FAULTS = "its faults"
@@ -29,7 +29,8 @@ def by_ids(edits: Sequence[Edit], building: Building) -> list[Edit]:
 
 def _topics(ctx: Context) -> tuple[str, ...]:
     is_settled = FAULTS in ctx.inputs or session_of(ctx.user, ctx.conversation) is not None
-    return get_args(Topic)[: 1 if is_settled or command_in(ctx.text, ctx).kind == "new" else 2 if ctx.addressed else 3]
+    is_meant = ctx.addressed and command_in(ctx.request, ctx).kind != "retry"  # what is repeated may be about anything
+    return get_args(Topic)[: 1 if is_settled or command_in(ctx.text, ctx).kind == "new" else 2 if is_meant else 3]
 
 
 def _elsewhere(topic: Topic, ctx: Context, building: Building) -> HandOver | None:
@@ -120,3 +121,8 @@ editor: Role[Changes, Bench] = Role(
     tier="strong",
     reach="internal",
 )
+
+
+def advice_after(roles: Sequence[str]) -> str:
+    """What to add to the error of a turn that has failed in the last of these roles."""
+    return TRY_AGAIN if roles and roles[-1] in (interviewer.name, designer.name, editor.name) else ""

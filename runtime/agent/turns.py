@@ -10,6 +10,7 @@ from intents.chat import Attachment
 from intents.errors import IntentError, PermanentError, explain
 from intents.origin import Origin
 from intents.wording import duration, one_line
+from roles.builtin.builder_models import advice_after
 from roles.context import Action, Exchange
 from runtime.agent import attachments, recordings, summaries
 from runtime.agent.drafts import Drafts
@@ -30,6 +31,7 @@ from workers.supervision import log_ids
 log = structlog.get_logger()
 
 _CONFLICT_ROUNDS = 50
+_STOPPED = "Stopped."
 
 
 async def handle_turn(services: Services, claim: Claim) -> None:
@@ -74,7 +76,7 @@ class _Turn:
             # A commit may have been in flight, and what it did must be in the reply.
             self._work.journal = await self._journal(self._work.journal.job_id)
             limit = duration(self._services.settings.turn_timeout)
-            text = "Stopped." if interruption.reason == "cancelled" else f"That took more than {limit}, so I gave up."
+            text = _STOPPED if interruption.reason == "cancelled" else f"That took more than {limit}, so I gave up."
             await self._fail(f"{text} {IN_DOUBT}" if self._work.write_in_doubt else text)
             self.outcome = "interrupted"
         except IntentError as error:
@@ -164,7 +166,8 @@ class _Turn:
 
     async def _fail(self, text: str) -> None:
         self._work.actions, self._work.asked, self.outcome = [], None, "failed"
-        await self._reply([*self._work.committed_receipts(), Part("text", text)], self._work.failing())
+        advice = Part("text", "" if text.startswith(_STOPPED) else advice_after(self._work.roles))
+        await self._reply([*self._work.committed_receipts(), Part("text", text), advice], self._work.failing())
 
     async def _reply(
         self, parts: Sequence[Part], changes: list[Change], *, parked: bool = False, cancellable: bool = False

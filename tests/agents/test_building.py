@@ -11,6 +11,8 @@ from tests.agents.building import Session, building, confirming, editing, edits,
 from tests.agents.making import Author, definition, llm, shouter
 from tests.support.model_server import Say
 
+DECLINED = 'The model declined to answer that.\n\nNothing is lost. Say "try again" to repeat your message.'
+
 
 @pytest.fixture(autouse=True)
 def _building(model):
@@ -198,8 +200,8 @@ def test_a_job_that_needs_a_service_is_told_so_and_takes_a_kept_workflow(ann, mo
 def test_a_failed_turn_is_shown_and_can_be_tried_again(ann, model):
     talk = confirming(ann)
     model.answers(Say(stop="refused"), script.design("review", "gist", step("Gist", "Sum up.", "review", "gist")))
-    assert talk.say("yes") == "The model declined to answer that." and talk.stage == "planning"
-    assert [each["text"] for each in talk.call("GET")["messages"][-2:]] == ["yes", "The model declined to answer that."]
+    assert talk.say("yes") == DECLINED and talk.stage == "planning"
+    assert [each["text"] for each in talk.call("GET")["messages"][-2:]] == ["yes", DECLINED]
     talk.say("try again")
     assert talk.steps == ["gist"]
 
@@ -210,7 +212,7 @@ def test_a_message_whose_turn_failed_is_shown_to_the_next_model_call(ann, model)
     assert script.data(model.calls[-1])["conversation"][0] == {"user": script.DESCRIPTION}
     talk.through(*["save"] * 10)  # the log's latest entries no longer hold it
     said = [each["text"] for each in talk.call("GET")["messages"]]
-    assert said[:3] == [script.DESCRIPTION, "The model declined to answer that.", "try again"] and len(said) == 24
+    assert said[:3] == [script.DESCRIPTION, DECLINED, "try again"] and len(said) == 24
 
 
 @pytest.mark.parametrize("edit", [{"do": "prompt", "step": "2", "text": "Be harsh."}, {"do": "remove", "step": "2"}])

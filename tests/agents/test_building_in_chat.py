@@ -9,6 +9,7 @@ from roles.agents.commands import command_in
 from tests.agents import building as script
 from tests.agents.building import building, role_of
 from tests.agents.making import Author, shouter
+from tests.support.model_server import Say
 
 SUMMED_UP = "Here is what I understood"
 DRAFTED = 'Draft of "Review digest"'
@@ -38,6 +39,48 @@ def test_an_agent_is_built_and_then_answers_from_the_command_line(new_site, mode
     site.up()
     assert DRAFTED in send("yes") and "/review-digest" in send("publish")
     assert "The kettle is quick." in send("/review-digest Boils fast")
+
+
+def failing(chat, model, *texts):
+    model.answers(Say(stop="refused"))
+    replies = [chat.say(text) for text in texts]
+    model.script = building
+    return replies[-1]
+
+
+@pytest.mark.parametrize("start", ["", "/builder "])
+def test_each_message_that_failed_can_be_tried_again(chat, model, start):
+    for text, reply in (
+        (start + script.DESCRIPTION, script.QUESTIONS[0]),
+        (script.ANSWER, SUMMED_UP),
+        ("yes", DRAFTED),
+        (start + script.ADD_A_REPLY, "3. Reply"),
+    ):
+        told = failing(chat, model, text, start + "try again")
+        assert reply in chat.say("try again")
+        assert told == 'The model declined to answer that.\n\nNothing is lost. Say "try again" to repeat your message.'
+    author = Author(chat.site, chat.user)
+    [listed] = author.call("GET", "/chat")["sessions"]
+    said = [each["text"] for each in author.call("GET", f"/chat/{listed['sessionId']}")["messages"]]
+    assert said[::2] == [script.DESCRIPTION, script.ANSWER, "try again", script.ADD_A_REPLY]
+
+
+def test_messages_that_failed_in_a_row_are_tried_again_together(confirming, model):
+    failing(confirming, model, "Keep it short", "Keep it short", "And in French")
+    model.answers({"summary": script.SUMMARY})
+    assert SUMMED_UP in confirming.say("try again")
+    assert model.calls[0].last.rpartition("</data>")[2].strip() == "Keep it short\nAnd in French"
+
+
+def test_what_is_tried_again_need_not_be_about_this_agent(confirming, model):
+    failing(confirming, model, "what is the capital of Peru?")
+    assert confirming.say("try again") == "Hello." and "Peru" in model.calls[-1].last
+    assert confirming.say("try again") == "Hello." and "Peru" not in model.calls[-1].last
+    failing(confirming, model, "/builder yes")
+    failing(confirming, model, script.DESCRIPTION)
+    assert script.QUESTIONS[0] in confirming.say("try again")
+    listed = Author(confirming.site, confirming.user).call("GET", "/chat")["sessions"]
+    assert [each["stage"] for each in listed] == ["clarifying", "planning"]
 
 
 def test_the_router_can_hand_over_to_it(chat, model):
