@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any
 
 from intents.arguments import defaults
 from intents.destinations import destinations
 from intents.plain import plain
-from intents.references import references, resolve
+from intents.references import references
 from intents.wording import one_line
-from intents.workflow import INPUT, WorkflowIntent
+from intents.workflow import WorkflowIntent
 from runtime.guards import wording
 from runtime.guards.lineage import ITEM, Lineage
+from runtime.guards.phrasing import Phrasing
 from runtime.library.contents import Library
 
 _SOURCES_SHOWN = 12
@@ -21,8 +21,8 @@ _SOURCES_SHOWN = 12
 class Sources:
     def __init__(self, workflow: WorkflowIntent, library: Library) -> None:
         self._library = library
-        self._input = plain(workflow.input, lambda data: f"({len(data):,} bytes)")
         self._lineage = Lineage(workflow)
+        self._phrasing = Phrasing(self._lineage, plain(workflow.input, lambda data: f"({len(data):,} bytes)"))
         self._tasks = self._lineage.tasks
         self._reads: defaultdict[str, list[str]] = defaultdict(list)
         for path, task in self._tasks.items():
@@ -39,7 +39,7 @@ class Sources:
         self._from_outside = set(_reach([path for path in self._tasks if self._reads_outside(path)], readers))
 
     def destinations_of(self, path: str) -> list[str]:
-        return destinations(self._filled(self._tasks[path].args), self._declared(path))
+        return destinations(self._phrasing.value(path, self._tasks[path].args), self._declared(path))
 
     def is_up_to_a_model(self, path: str) -> bool:
         """Whether a model has a say in where the task's effect goes."""
@@ -50,15 +50,15 @@ class Sources:
         kind = self._library.catalogue.intent(task.intent or "")
         assert kind is not None
         yield f"- {kind.name}" + ("" if task.title == kind.name else f" ({wording.quoted(one_line(task.title))})")
-        values = self._filled(task.args) | plain(defaults(kind.model, task.args), repr)
+        values = self._phrasing.value(path, task.args) | plain(defaults(kind.model, task.args), repr)
         yield from (f"  {line}" for line in wording.arguments(values, self._declared(path), longest))
         parts, sources = path.split("/"), [*self._sources_of_destinations(path), *self._reads[path]]
         for holder in ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]:
             if (each := self._tasks[holder]).each is not None:
-                yield f"  - once for each {each.item} of {wording.quoted(self._filled(each.each))}"
+                yield f"  - once for {self._phrasing.each(holder)}"
                 sources.append(holder + ITEM)
             if each.when is not None:
-                yield f"  - only if {wording.quoted(each.when.model_dump(exclude_unset=True), longest)}"
+                yield f"  - only if {wording.quoted(self._phrasing.condition(holder, each.when), longest)}"
         yield from self._legend(path, sources, longest)
         if self.is_up_to_a_model(path):
             yield "  - a model chooses where this goes; if it has read outside text, I will ask with the real value"
@@ -75,8 +75,8 @@ class Sources:
                 return
             made = f"the role {task.role}" if task.role else task.intent or "a sub-workflow"
             only_reshapes = made.startswith(("data.", "model.")) and made != "data.value" and source not in steering
-            details = task.name if task.name and only_reshapes else self._filled(task.args or task.description)
-            yield f"  - `{{{{{task.id}}}}}` comes from {made}" + (
+            details = not (task.name and only_reshapes) and self._phrasing.value(source, task.args or task.description)
+            yield f"  - {self._phrasing.title(source)} comes from {made}" + (
                 f" {wording.quoted(details, longest)}" if details else ""
             )
 
@@ -94,18 +94,6 @@ class Sources:
                 yield from self._lineage.sources(*self._lineage.list_behind(source, reference), has_item=False)
             elif source:
                 yield source
-
-    def _filled(self, template: Any) -> Any:
-        """With the input put in. `since` is left, as a schedule gives each run its own."""
-        if isinstance(template, Mapping):
-            return {name: self._filled(part) for name, part in template.items()}
-        if isinstance(template, list | tuple):
-            return [self._filled(part) for part in template]
-        found = references(template)
-        known = [each for each in found if each.name == INPUT and each.path != ("since",)]
-        if known == found:
-            return resolve(template, {INPUT: self._input})
-        return {"text": template, **{str(each): each.follow(self._input) for each in known}} if known else template
 
 
 def _reach(first: list[str], edges: Mapping[str, list[str]]) -> Iterator[str]:

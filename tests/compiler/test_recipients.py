@@ -95,7 +95,7 @@ def test_what_is_made_of_everyones_rows_is_not_sent_to_each(chat, model):
 def test_each_gets_their_own_rows_after_one_question(chat, sent, given):
     assert invoices_in(sent(given)) == {ACME: ["I1", "I3"], BOLT: ["I2"]}
     [question] = chat.heard("Go ahead?")
-    assert "is read from outside, and I will not ask again" in question
+    assert "is read from outside, and I will not ask again" in question and "{{" not in question
 
 
 def test_totals_keep_the_column_that_says_where_each_goes(sent):

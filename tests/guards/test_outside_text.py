@@ -94,7 +94,8 @@ def test_a_list_of_outside_recipients_is_asked_about_once(site, chat, label):
 def test_an_approval_that_names_the_source_covers_its_values(site, chat, label):
     sending = task("send", "memo.send", {"each": "{{people.rows}}"}, to="{{item.email}}", body=label)
     reply = acting(chat, "workflow", tasks=[table(site, label, 5), sending])
-    assert f'`{{{{people}}}}` comes from files.read_table `{{"path": "{label}.csv"}}`' in reply
+    assert f'`"people"` comes from files.read_table `{{"path": "{label}.csv"}}`' in reply
+    assert '- to: the `"email"` of each row of `"people"`\n' in reply and "{{" not in reply
     chat.say("yes")
     assert site.finish(run_in(reply))["status"] == "succeeded" and len(recipients(site, label)) == 5
 
@@ -106,7 +107,7 @@ def test_an_approval_traces_a_recipient_back_to_its_first_source(chat, label):
         task("send", "memo.send", body=label, to="{{boss}}"),
     ]
     reply = acting(chat, "workflow", tasks=tasks)
-    assert "`{{page}}` comes from page.open" in reply and "where this goes is read from outside" in reply
+    assert '`"page"` comes from page.open' in reply and "where this goes is read from outside" in reply
     assert reply.index("- to:") < reply.index("- body:")
 
 
