@@ -76,6 +76,12 @@ _DEMONSTRATIONS = [
         "fleet.csv",
         ("data.filter", {"where": [{"field": "seats", "op": ">", "value": "4"}]}),
     ),
+    _demonstration(
+        "list the books in shelf.csv whose language is Dutch",
+        "Dutch books",
+        "shelf.csv",
+        ("data.filter", {"where": [{"field": "language", "op": "is", "value": "Dutch"}]}),
+    ),
 ]
 
 

@@ -92,6 +92,8 @@ def _check_comparable(action: Action, shape: Shape, given: Filter) -> None:
         raise action.error("ground", cause, "Compute their difference, and compare that with 0.")
     if given.op not in ("is", "is not"):
         cause = f"'{column.name}' cannot be compared with '{value}'."
+        if given.op != "during" and column.type != "date":
+            raise action.error("ground", cause, "To match a text, use the op 'is', 'is not', 'contains' or 'lacks'.")
         raise action.error("ground", cause, f"Give a number, 'since last run', or one of: {PERIOD_WORDS}.")
 
 

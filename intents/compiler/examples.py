@@ -38,6 +38,12 @@ _FILTERING = _shown(
     sources=_table("fleet", where=[{"field": "seats", "op": ">", "value": "4"}]),
     steps=[],
 )
+_MATCHING = _shown(
+    "list the books in shelf.csv whose language is Dutch",
+    "Dutch books",
+    sources=_table("shelf", where=[{"field": "language", "op": "is", "value": "Dutch"}]),
+    steps=[],
+)
 _SELECTING = _shown(
     "give me the dish and price of everything in menu.csv",
     "Dishes and prices",
@@ -56,4 +62,4 @@ _WRITING = _shown(
 
 FOR_ANYTHING = [_DELIVERING, _AVERAGING, _WRITING]
 FOR_WRITING = [_WRITING]
-FOR_TABLES = [_SELECTING, _RANKING, _AVERAGING, _FILTERING]
+FOR_TABLES = [_SELECTING, _RANKING, _AVERAGING, _FILTERING, _MATCHING]

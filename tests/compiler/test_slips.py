@@ -111,6 +111,7 @@ def test_a_plan_gives_what_it_plainly_means(told, name):
     [
         ([source("invoices", where=where("amount", "paid", "is not"))], [], "cannot compare 'Amount' with the column"),
         ([orders(where("date", "recently", "during"))], [], "cannot be compared with 'recently'"),
+        ([orders(where("region", "North", ">"))], [], "To match a text, use the op 'is'"),
         ([orders(where("region", "", "contains"))], [], "has no value"),
         ([SALES], [step("sort", by="units", options="best")], "'best' is no order to sort in"),
         ([SALES], [step("limit", limit=1, by="region")], "not for each group"),
