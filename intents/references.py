@@ -7,6 +7,7 @@ r"""`{{task.part}}` references. A template is read once, so text that a referenc
 import re
 from collections import deque
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar, cast
 
 from pydantic_core import to_json
@@ -106,6 +107,12 @@ def references(template: Any) -> list[Reference]:
         elif isinstance(part, (list, tuple)):
             parts += part
     return found
+
+
+def pieces_of(text: str) -> list[str]:
+    """Cut before and after each reference and each escape."""
+    cuts = [0, *(edge for token in _TOKEN.finditer(text) for edge in token.span()), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts) if start < end]
 
 
 def sole_reference(text: str) -> Reference | None:

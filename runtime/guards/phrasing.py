@@ -7,14 +7,13 @@ from itertools import groupby
 from typing import Any
 
 from intents.conditions import Condition
-from intents.references import Reference, as_text, resolve, rewritten, sole_reference
+from intents.references import Reference, as_text, pieces_of, resolve, rewritten, sole_reference
 from intents.wording import one_line
 from intents.workflow import INPUT
 from runtime.guards.lineage import ITEM, Lineage
 from runtime.guards.wording import GAP, Pending, Words, quoted
 from runtime.ids import short_id
 
-_PIECES = re.compile(r"(\\\{\{|\{\{[^{}]*\}\})")
 _NAME_CHARACTERS = 200
 _SINCE = Reference(INPUT, ("since",))
 _VERBS = {
@@ -55,7 +54,7 @@ class Phrasing:
         if sole_reference(text):
             found = self._piece(path, text, has_item)
             return Pending(_outline(found), [found]) if isinstance(found, Words) else found
-        pieces = [self._piece(path, piece, has_item) for piece in _PIECES.split(text) if piece]
+        pieces = [self._piece(path, piece, has_item) for piece in pieces_of(text)]
         parts: list[Any] = []
         for is_words, run in groupby(pieces, lambda piece: isinstance(piece, Words)):
             for part in run if is_words else ["".join(map(as_text, run))]:
