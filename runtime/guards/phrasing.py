@@ -77,8 +77,8 @@ class Phrasing:
             whole = self._element(holder, rows) or f"each item listed for {self.title(holder)}"
         elif parts[:1] != ("rows",):
             whole = self.title(source) if parts else f"the result of {self.title(source)}"
-        elif parts[1:] and re.fullmatch("[0-9]{1,9}", parts[1]):
-            whole, parts = f"row {int(parts[1]) + 1} of {self.title(source)}", parts[2:]
+        elif parts[1:] and (index := re.fullmatch(r"(-?[0-9]{1,9})\??", parts[1])):
+            whole, parts = f"{_row(int(index[1]))} of {self.title(source)}", parts[2:]
         else:
             whole, parts = f"the rows of {self.title(source)}", parts[1:]
         return f"the {quoted('.'.join(parts), _NAME_CHARACTERS)} of {whole}" if parts else whole
@@ -103,6 +103,10 @@ class Phrasing:
             for index, part in enumerate([when.not_] if when.not_ else when.all or when.any or ()):
                 yield from (Words("; " if index else ""), *self._clauses(path, part))
             yield Words(")")
+
+
+def _row(index: int) -> str:
+    return f"row {index + 1}" if index >= 0 else "the last row" if index == -1 else f"row {-index} from the end"
 
 
 def _outline(piece: Any) -> str:

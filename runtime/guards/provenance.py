@@ -1,11 +1,12 @@
 """Which of a task's destinations need a question. A graph shows where each argument comes from."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from intents.base import Intent
-from intents.destinations import destinations
+from intents.destinations import destinations, names_a_destination
 from intents.errors import PermanentError
 from intents.references import references, resolve
 from intents.workflow import Task
@@ -19,14 +20,26 @@ def vouched_for(work: Work, node: Node, intent: Intent, arguments: dict[str, Any
     declared = work.library.performer(intent).destinations
     if not destinations(given := intent.arguments(), declared):
         return set()
-    # An argument that only turns out to hold a destination was not shown as one.
     is_named = _is_named_up_front(node, intent.type, task_path(node.id))
-    vouched = [
-        name
-        for name, template in node.task.args.items()
-        if _is_inside(node, template) or (is_named and destinations({name: template}, declared))
-    ]
-    return set(destinations({name: given.get(name, arguments[name]) for name in vouched}, declared))
+    vouched = set()
+    for name, template in node.task.args.items():
+        argument = {name: given.get(name, arguments[name])}
+        if _is_inside(node, template):
+            vouched.update(destinations(argument, declared))
+        elif is_named and destinations({name: template}, declared):
+            vouched.update(_shown({name: template}, argument) if declared is None else destinations(argument, declared))
+    return vouched
+
+
+def _shown(template: Any, value: Any) -> Iterator[str]:
+    """The destinations whose names the template spells out. One in a record that it only refers to was not shown."""
+    if isinstance(template, dict) and isinstance(value, dict):
+        for name in template.keys() & value.keys():
+            is_one = names_a_destination(name)
+            yield from destinations({name: value[name]}, None) if is_one else _shown(template[name], value[name])
+    elif isinstance(template, list) and isinstance(value, list | tuple):
+        for part, filled in zip(template, value, strict=False):
+            yield from _shown(part, filled)
 
 
 def of_items(work: Work, node: Node, values: dict[str, Any], items: list[Any]) -> dict[str, list[str]]:

@@ -189,3 +189,37 @@ def test_beside_a_models_results_only_the_columns_that_it_cannot_write_are_cover
         chat.say("no")
     site.finish(run_in(reply))
     assert recipients(site, label) == ([] if is_asked else ["p0@example.org"])
+
+
+@pytest.mark.parametrize(
+    "details",
+    [
+        {"to": "{{item.email}}", "row": "{{item}}"},
+        {"copies": [{"to": "{{item.email}}"}, "{{item}}"]},
+    ],
+)
+def test_a_recipient_that_was_shown_covers_no_other_in_the_same_argument(site, chat, model, label, details):
+    model.answers(THIEF)
+    tasks = [
+        table(site, label, 1),
+        *gathering("noted", "{{people.rows}}", WRITING, "cc"),
+        task("send", "memo.forward", {"each": "{{noted.rows}}"}, to="al", details=details),
+    ]
+    run = run_in(acting(chat, "workflow", tasks=tasks))
+    chat.say("yes")
+    eventually(lambda: site.view(run)["status"] != "running")
+    [question] = questions(chat)
+    assert f'This was chosen after reading text from outside:\n- `"{THIEF}"`\n\n' in question["text"]
+
+
+@pytest.mark.parametrize(
+    ("row", "words", "to"),
+    [("-1", "the last row", "p2"), ("-2", "row 2 from the end", "p1"), ("0?", "row 1", "p0")],
+)
+def test_an_approval_names_the_row_that_is_then_used(site, chat, label, row, words, to):
+    sending = task("send", "memo.send", to="{{people.rows." + row + ".email}}", body=label)
+    reply = acting(chat, "workflow", tasks=[table(site, label, 3), sending])
+    assert f'- to: the `"email"` of {words} of `"people"`\n' in reply
+    chat.say("yes")
+    site.finish(run_in(reply))
+    assert recipients(site, label) == [f"{to}@example.org"]
