@@ -14,7 +14,7 @@ _USABLE = frozenset(
     """button link textbox searchbox checkbox radio combobox listbox option menuitem menuitemcheckbox menuitemradio
     slider spinbutton switch tab treeitem""".split()
 )
-_FIELDS = ("textbox", "searchbox", "spinbutton", "slider", "combobox")
+FIELDS = ("textbox", "searchbox", "spinbutton", "slider", "combobox")
 _ROWS = ("row", "listitem", "article")
 _ON_ONE_LINE = ("row", "listitem", "paragraph", "heading")
 _DIALOGS = ("dialog", "alertdialog")
@@ -99,10 +99,8 @@ class _Place(NamedTuple):
     in_dialog: bool = False
 
 
-def page_of(
-    address: str, title: str, tree: list[Node], id_for: Callable[..., str], shown: Callable[[str], str]
-) -> Page:
-    """`id_for` names an element by all that must stay the same for it to be the same. `shown` masks a field's value."""
+def page_of(address: str, title: str, tree: list[Node], id_for: Callable[..., str]) -> Page:
+    """`id_for` names an element by all that must stay the same for it to be the same."""
     page = Page(address, title)
 
     def add(node: dict[str, Any], place: _Place, role: str, name: str) -> Element:
@@ -131,8 +129,8 @@ def page_of(
             return
         role, own = node["role"], node.get("name") or node.get("text") or ""
         if _is_usable(node):
-            name = node.get("name") or ("" if role in _FIELDS else " ".join(_texts(node, usable_too=True)))
-            yield _listed(add(node, place, TEXT if role == "generic" else role, one_line(name, 200)), node, shown)
+            name = node.get("name") or ("" if role in FIELDS else " ".join(_texts(node, usable_too=True)))
+            yield _listed(add(node, place, TEXT if role == "generic" else role, one_line(name, 200)), node)
             yield from (line for child in node.get("children", ()) if _has_usable(child) for line in walk(child, place))
             return
         if "ref" in node and (own or role == "img") and "children" not in node:
@@ -192,13 +190,13 @@ def _options(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
             yield from [child] if child["role"] == "option" else _options(child)
 
 
-def _listed(element: Element, node: dict[str, Any], shown: Callable[[str], str]) -> str:
+def _listed(element: Element, node: dict[str, Any]) -> str:
     where = " at {},{}".format(*element.box.centre) if WINDOW.holds(*element.box.centre) else ""
     words = [f"[{element.id}{where}]", element.role, *([f'"{element.name}"'] if element.name else [])]
     if chosen := [each.get("name", "") for each in _options(node) if each.get("selected")]:
         words.append(f'= "{", ".join(chosen)}"')
-    elif element.role in _FIELDS:
-        words.append(f'= "{shown(node.get("text", ""))}"')
+    elif element.role in FIELDS:
+        words.append(f'= "{node.get("text", "")}"')
     elif node.get("name") and (more := " ".join(list(_texts(node, True))[1:])) not in node["name"]:
         words.append(more)
     states = [state for state in _STATES if node.get(state)]

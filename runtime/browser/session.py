@@ -15,7 +15,7 @@ from intents.browser.matching import Found
 from intents.browser.page import SPOT, WINDOW, Box, Element, Page, page_of, reworded
 from intents.errors import PermanentError
 from intents.wording import one_line
-from runtime.browser import pictures
+from runtime.browser import frames, pictures
 from runtime.browser.gate import Gate
 from runtime.settings import Settings
 
@@ -94,20 +94,14 @@ class Session:
 
     async def _look(self) -> Page:
         tab = self.tab
-        tree, title, passwords = await asyncio.gather(
-            tab.aria_snapshot_json(mode="ai", boxes=True),
-            tab.title(),
-            tab.locator("input[type=password]").evaluate_all("fields => fields.map(field => field.value)"),
-        )
+        tree, title = await asyncio.gather(frames.readable_tree(tab), tab.title())
 
         def id_for(*identity: Any) -> str:
             return self._ids.get(identity) or self._ids.setdefault(identity, f"e{next(self._numbers)}")
 
         def read() -> Page:
-            nodes, hidden = [reworded(each, self.masked) for each in tree], set(map(self.masked, passwords))
-            page = page_of(
-                self.masked(tab.url), self.masked(title), nodes, id_for, lambda v: "••••" if v and v in hidden else v
-            )
+            nodes = [reworded(each, self.masked) for each in tree]
+            page = page_of(self.masked(tab.url), self.masked(title), nodes, id_for)
             page.lines.extend(self.notes)
             return page
 

@@ -35,7 +35,7 @@ TREE = [
     node("link", "Order 1042"),
     node("table", "", row("Ann"), row("Bob")),
 ]
-PAGE = page_of("https://a.example/", "Shop", TREE, lambda ref, *_: ref, str)
+PAGE = page_of("https://a.example/", "Shop", TREE, lambda ref, *_: ref)
 
 
 @pytest.mark.parametrize(
