@@ -104,7 +104,7 @@ def page_of(address: str, title: str, tree: list[Node], id_for: Callable[..., st
     page = Page(address, title)
 
     def add(node: dict[str, Any], place: _Place, role: str, name: str) -> Element:
-        box, is_usable = node["box"], _is_usable(node)
+        box = node["box"]
         around = tuple(each for each in place.around if each != name)
         element = Element(
             id_for(node["ref"], role, name, around[:1] if place.in_row else ()),
@@ -115,7 +115,7 @@ def page_of(address: str, title: str, tree: list[Node], id_for: Callable[..., st
             around,
             node.get("placeholder", ""),
             tuple(each.get("name", "") for each in _options(node)),
-            is_usable,
+            is_usable(node),
             place.in_row,
             place.in_dialog,
             any(node.get(state) for state in ("checked", "pressed", "expanded")),
@@ -128,9 +128,11 @@ def page_of(address: str, title: str, tree: list[Node], id_for: Callable[..., st
             yield node
             return
         role, own = node["role"], node.get("name") or node.get("text") or ""
-        if _is_usable(node):
-            name = node.get("name") or ("" if role in FIELDS else " ".join(_texts(node, usable_too=True)))
-            yield _listed(add(node, place, TEXT if role == "generic" else role, one_line(name, 200)), node)
+        if is_usable(node):
+            name = one_line(node.get("called") or name_of(node), 200)
+            element = add(node, place, TEXT if role == "generic" else role, name)
+            if not node.get("faded"):
+                yield _listed(element, node)
             yield from (line for child in node.get("children", ()) if _has_usable(child) for line in walk(child, place))
             return
         if "ref" in node and (own or role == "img") and "children" not in node:
@@ -145,11 +147,17 @@ def page_of(address: str, title: str, tree: list[Node], id_for: Callable[..., st
     return page
 
 
+def name_of(node: dict[str, Any]) -> str:
+    return node.get("name") or ("" if node["role"] in FIELDS else " ".join(_texts(node, usable_too=True)))
+
+
 def reworded(node: Node, reword: Callable[[str], str]) -> Node:
     """With each text that the page gave put through `reword`."""
     if isinstance(node, str):
         return reword(node)
-    changed: dict[str, Any] = {key: reword(node[key]) for key in ("name", "text", "placeholder") if node.get(key)}
+    changed: dict[str, Any] = {
+        key: reword(node[key]) for key in ("name", "called", "text", "placeholder") if node.get(key)
+    }
     if "children" in node:
         changed["children"] = [reworded(each, reword) for each in node["children"]]
     return node | changed
@@ -165,21 +173,21 @@ def _inside(node: dict[str, Any], place: _Place) -> _Place:
     return place._replace(in_dialog=place.in_dialog or role in _DIALOGS)
 
 
-def _is_usable(node: Node) -> bool:
+def is_usable(node: Node) -> bool:
     if isinstance(node, str) or "ref" not in node or "box" not in node:
         return False
     return node["role"] in _USABLE or (node.get("cursor") == "pointer" and node["role"] not in ("row", "iframe"))
 
 
 def _has_usable(node: Node) -> bool:
-    return _is_usable(node) or (isinstance(node, dict) and any(map(_has_usable, node.get("children", ()))))
+    return is_usable(node) or (isinstance(node, dict) and any(map(_has_usable, node.get("children", ()))))
 
 
 def _texts(node: Node, usable_too: bool = False) -> Iterator[str]:
     """A link counts, as it is often all that names a row."""
     if isinstance(node, str):
         yield node
-    elif usable_too or node["role"] == "link" or not _is_usable(node):
+    elif usable_too or node["role"] == "link" or not is_usable(node):
         yield from filter(None, [node.get("name"), node.get("text")])
         yield from (text for child in node.get("children", ()) for text in _texts(child, usable_too))
 
@@ -192,7 +200,7 @@ def _options(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 def _listed(element: Element, node: dict[str, Any]) -> str:
     where = " at {},{}".format(*element.box.centre) if WINDOW.holds(*element.box.centre) else ""
-    words = [f"[{element.id}{where}]", element.role, *([f'"{element.name}"'] if element.name else [])]
+    words = [f"[{element.id}{where}]", element.role, *([f'"{name}"'] if (name := one_line(name_of(node), 200)) else [])]
     if chosen := [each.get("name", "") for each in _options(node) if each.get("selected")]:
         words.append(f'= "{", ".join(chosen)}"')
     elif element.role in FIELDS:

@@ -1,28 +1,37 @@
 """A tab's accessibility tree, less what a person could not read. That is asked of each frame, and changes none."""
 
 import asyncio
+import json
 from collections.abc import Iterable, Iterator
+from importlib.resources import files
 from typing import Any
 
 from playwright.async_api import Error, Frame, FrameLocator
 from playwright.async_api import Page as Tab
 
-from intents.browser.concealing import Password, without_passwords
+from intents.browser.concealing import Password, spans_of, without_passwords, without_the_transparent
 from intents.browser.page import Node
 
 _PASSWORDS = (
     "input[type=password]",
     "fields => fields.map(({value}) => [value, document.documentElement.innerText.includes(value)])",
 )
+_SIGHT = (":root", (files("runtime.browser") / "sight.js").read_text("utf-8"))
 
 
 async def readable_tree(tab: Tab) -> list[Node]:
     # Passwords are looked for twice, as a frame may load or leave meanwhile. A lazy one would never answer.
     loaded = [frame for frame in tab.frames if frame.parent_frame and frame.url]
     tree, early = await asyncio.gather(tab.aria_snapshot_json(mode="ai", boxes=True), _ask(tab, loaded, *_PASSWORDS))
-    late = await _ask(tab, _frames_in(tree, tab), *_PASSWORDS)
+    entered = list(_frames_in(tree, tab))
+    late, sights = await asyncio.gather(_ask(tab, entered, *_PASSWORDS), _ask(tab, entered, *_SIGHT))
     passwords = {Password(" ".join(value.split()), is_also_text) for value, is_also_text in early + late}
-    return await asyncio.to_thread(lambda: [without_passwords(each, passwords) for each in tree])
+
+    def conceal() -> list[Node]:
+        spans = spans_of(map(json.loads, sights))
+        return [without_the_transparent(without_passwords(each, passwords), spans) for each in tree]
+
+    return await asyncio.to_thread(conceal)
 
 
 def _frames_in(nodes: Iterable[Node], tab: Tab) -> Iterator[FrameLocator]:
