@@ -33,6 +33,17 @@ def test_a_cap_holds_across_parallel_calls_two_workers_and_a_restart(own_site, m
     assert chat.say("set a timer for 1 hour").startswith("✓")
 
 
+@pytest.mark.parametrize("holding", [{"each": list(range(10))}, {"workflow": {"tasks": writers(10)}}])
+@pytest.mark.parametrize("is_told", [True, False])
+def test_a_run_that_a_budget_stops_fails_though_its_task_would_continue(own_site, model, holding, is_told):
+    site = own_site(THIRTY_CENTS_A_CALL + "budgets.day.dollars = 1").up()
+    model.answers(Say("Done.", tokens=1000))
+    chat, own = site.chat(), {"role": "dear", "description": "Write."} if "each" in holding else {}
+    view = site.run({"id": "a", "on_error": "continue", **own, **holding}, conversation=chat.id if is_told else None)
+    assert (view["status"], len(model.calls)) == ("failed", 3) and "daily budget of $1.00" in view["error"]
+    assert [each.count("daily budget of $1.00") for each in chat.heard()] == [1] * is_told
+
+
 def test_calls_that_turn_out_cheap_wait_for_each_other_instead_of_failing(own_site, model):
     site = own_site(THIRTY_CENTS_A_CALL + "budgets.user.dollars = 1").up()
     model.answers(Say("Done.", tokens=10, delay=0.1))

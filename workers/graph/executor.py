@@ -8,7 +8,7 @@ from typing import Any
 
 import structlog
 
-from intents.errors import BudgetError, PermanentError, explain, pause_before_retry
+from intents.errors import BudgetError, IntentError, PermanentError, explain, pause_before_retry
 from intents.wording import duration
 from workers.arq_worker import Handler
 from workers.blobs import Blobs
@@ -145,7 +145,7 @@ class Executor:
             await self._failed(attempt, _out_of_time(node))
         else:
             timeout = duration(node.task.timeout or self.default_timeout)
-            await self._failed(attempt, TimeoutError(f"it took longer than {timeout}"))
+            await self._failed(attempt, IntentError(f"It took longer than {timeout}."))
 
     async def _failed(self, attempt: Attempt, error: Exception) -> None:
         node, message = attempt.node, explain(error)

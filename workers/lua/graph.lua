@@ -173,6 +173,8 @@ end
 
 function graph.end_node(job, state)
   state.began, state.ended, state.failures = job.began, now, job.failures
+  -- `on_error: continue` must not pass a halted run off as finished.
+  if state.status == 'failed' and get(job.owner, 'halted') then state.flow = 'broke' end
   set_state(job.owner, job.a[2], state)
   if state.status == 'failed' then count_failure(job.owner, job.a[2]) end
   if not get(job.owner, 'cancelled') then advance(job.a[1], {}, { { job.a[2], state.flow } }) end
