@@ -32,6 +32,12 @@ _FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
 )
+# Reading a page waits for each of its frames, so none may load lazily.
+# The flag replaces Playwright's own, and must therefore declare the mouse too.
+_PAGES = (
+    "--blink-settings=lazyLoadEnabled=false,"
+    "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4"
+)
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "LD_LIBRARY_PATH", "FONTCONFIG_PATH")
 _LOOK_SECONDS = 0.5
 _LINGER_SECONDS = 20
@@ -109,7 +115,7 @@ class Browsers:
         try:
             self._browser = await playwright.chromium.launch(
                 executable_path=program,
-                args=_FLAGS,
+                args=(*_FLAGS, _PAGES),
                 chromium_sandbox=os.geteuid() != 0,  # it refuses to start with one as root
                 env={name: os.environ[name] for name in _INHERITED if name in os.environ},
             )

@@ -35,6 +35,16 @@ PASSWORDS = f"""<label>Town <input value=Paris></label><input type=password aria
 <script>written.contentDocument.write("<input type=password value=hush9>"); written.contentDocument.close()</script>"""
 
 
+def test_a_frame_that_would_load_only_on_scrolling_is_read(browsing_site, club):
+    club.pages["far"] = "Far below"
+    assert "Far below" in read(browsing_site, club, '<p style="height:9000px">Top</p><iframe loading=lazy src=/far>')
+
+
+def test_a_page_is_told_of_a_mouse(browsing_site, club):
+    body = "<style>p { display: none } @media (hover: hover) and (pointer: fine) { p { display: block } }</style>"
+    assert "With a mouse" in read(browsing_site, club, f"{body}<p>With a mouse</p>")
+
+
 def test_no_password_field_is_read(browsing_site, club):
     text = read(browsing_site, club, PASSWORDS)
     assert "hush" not in text and '"Town" = "Paris"' in text and '"Inner" = "••••"' in text, text
