@@ -73,3 +73,5 @@ class Role(Generic[Output, Data]):
     """What to show of a text answer while it streams. A role with a `post` shows nothing by default."""
     version: str = "1.0.0"
     """Of its prompt. A prompt file has its own."""
+    if_failed: str = ""
+    """Added to the error of a turn that fails in this role, to say what the user can do."""

@@ -67,6 +67,7 @@ interviewer: Role[Interview, Building] = Role(
     history=False,
     tier="strong",
     reach="internal",
+    if_failed=TRY_AGAIN,
 )
 
 
@@ -97,6 +98,7 @@ designer: Role[Design, Bench] = Role(
     history=False,
     tier="strong",
     reach="internal",
+    if_failed=TRY_AGAIN,
 )
 
 
@@ -120,9 +122,5 @@ editor: Role[Changes, Bench] = Role(
     history=False,
     tier="strong",
     reach="internal",
+    if_failed=TRY_AGAIN,
 )
-
-
-def advice_after(roles: Sequence[str]) -> str:
-    """What to add to the error of a turn that has failed in the last of these roles."""
-    return TRY_AGAIN if roles and roles[-1] in (interviewer.name, designer.name, editor.name) else ""

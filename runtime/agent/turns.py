@@ -10,7 +10,6 @@ from intents.chat import Attachment
 from intents.errors import IntentError, PermanentError, explain
 from intents.origin import Origin
 from intents.wording import duration, one_line
-from roles.builtin.builder_models import advice_after
 from roles.context import Action, Exchange
 from runtime.agent import attachments, recordings, summaries
 from runtime.agent.drafts import Drafts
@@ -31,7 +30,6 @@ from workers.supervision import log_ids
 log = structlog.get_logger()
 
 _CONFLICT_ROUNDS = 50
-_STOPPED = "Stopped."
 
 
 async def handle_turn(services: Services, claim: Claim) -> None:
@@ -75,9 +73,9 @@ class _Turn:
                 raise
             # A commit may have been in flight, and what it did must be in the reply.
             self._work.journal = await self._journal(self._work.journal.job_id)
-            limit = duration(self._services.settings.turn_timeout)
-            text = _STOPPED if interruption.reason == "cancelled" else f"That took more than {limit}, so I gave up."
-            await self._fail(f"{text} {IN_DOUBT}" if self._work.write_in_doubt else text)
+            limit, is_stopped = duration(self._services.settings.turn_timeout), interruption.reason == "cancelled"
+            text = "Stopped." if is_stopped else f"That took more than {limit}, so I gave up."
+            await self._fail(f"{text} {IN_DOUBT}" if self._work.write_in_doubt else text, advises=not is_stopped)
             self.outcome = "interrupted"
         except IntentError as error:
             log.warning("turn failed", error=str(error))
@@ -164,10 +162,11 @@ class _Turn:
         await work.save(staged=True)
         return start
 
-    async def _fail(self, text: str) -> None:
-        self._work.actions, self._work.asked, self.outcome = [], None, "failed"
-        advice = Part("text", "" if text.startswith(_STOPPED) else advice_after(self._work.roles))
-        await self._reply([*self._work.committed_receipts(), Part("text", text), advice], self._work.failing())
+    async def _fail(self, text: str, *, advises: bool = True) -> None:
+        work = self._work
+        work.actions, work.asked, self.outcome = [], None, "failed"
+        advice = work.library.roles[work.roles[-1]].if_failed if advises and work.roles else ""
+        await self._reply([*work.committed_receipts(), Part("text", text), Part("text", advice)], work.failing())
 
     async def _reply(
         self, parts: Sequence[Part], changes: list[Change], *, parked: bool = False, cancellable: bool = False
