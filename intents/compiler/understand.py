@@ -92,7 +92,8 @@ class _Reader:
             self._draft.limit_the_last(action, source.limit)
 
     def step(self, step: Step) -> None:
-        own = {name: getattr(step, name) for name in ("part", "instruction", "fields", "by", "options")}
+        own = {name: getattr(step, name) for name in ("part", "instruction", "by", "options")}
+        own["fields"] = tuple(each for each in step.fields if each != "*")  # as in SQL's count(*)
         action = self._doing(
             Action(name=self._draft.fresh(step.name), label=step.name, place=f"step '{step.name}'", verb="", **own),
             step,

@@ -60,6 +60,7 @@ MEANT = {
     ),
     "stack of all": ([SALES, LATE], [step("stack", "all"), step("count")], "9"),
     "by month": ([SALES], [step("sum", fields="units", by="month")], "2026-01|30 2026-02|35 2026-03|30 2026-04|7"),
+    "a star": ([SALES], [step("count", fields="*")], "7"),
     "by quarter": ([source("kosten")], [step("count", by="quarter")], "2026-Q1|4"),
     "by week": ([LATE], [step("count", by="week")], "2026-W15|1 2026-W20|1"),
     "the total": (
