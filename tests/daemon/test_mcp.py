@@ -53,6 +53,13 @@ def status(site):
     return site.http.get("/api/status").json()
 
 
+def up_and_tried(site):
+    """The daemon's start waits only so long for a server."""
+    site.up()
+    eventually(lambda: "starting" not in status(site)["mcp"].values())
+    return site
+
+
 def has_ended(pid):
     try:
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
@@ -64,7 +71,7 @@ def has_ended(pid):
 def small(tmp_path_factory, model_server):
     with Site(tmp_path_factory.mktemp("mcp"), model_server.as_anthropic, probes=False) as site:
         (site.home.roles / "notes.py").write_text(ROLES)
-        yield configure(site).up()
+        yield up_and_tried(configure(site))
 
 
 def test_tools_of_every_page_are_tasks_with_text_structured_and_binary_outputs(small):
@@ -140,7 +147,7 @@ def test_a_server_that_cannot_start_stops_nothing_is_tried_again_and_never_outli
     folder = site.home.path
     (site.home.roles / "notes.py").write_text(ROLES + 'typo = Role(name="typo", description="d", tools=["small.eco"])')
     (folder / "out-of-order").touch()
-    site.up()
+    up_and_tried(site)
     assert "Cannot log in with ***." in site.cli("status").stdout and "lookup" in status(site)["roles"]
     assert "intentd status" in site.chat().say("/keep this") and "own-secret" not in site.home.log.read_text()
 
@@ -228,7 +235,7 @@ def test_a_server_of_the_newest_protocol_works_and_may_be_named_like_a_built_in_
     with listening(WITH_SDK, port, tmp_path):
         site = new_site(probes=False)
         site.home.settings.write_text(f'[mcp.timer]\nurl = "http://127.0.0.1:{port}/mcp"')
-        view = site.up().run(task("a", "timer.add", a=1, b=2), task("b", "timer.grow"))
+        view = up_and_tried(site).run(task("a", "timer.add", a=1, b=2), task("b", "timer.grow"))
         assert outputs(view)["a"] == {"result": 3} and {"timer", "timer-mcp"} <= set(status(site)["roles"])
         eventually(lambda: status(site)["mcp"] == {"timer": "running, 3 tools"})
 
@@ -237,7 +244,8 @@ def test_a_server_of_the_newest_protocol_works_and_may_be_named_like_a_built_in_
 def test_the_reference_filesystem_server_works_and_is_restarted_after_kill_9(new_site, tmp_path):
     command = os.environ.get("TEST_MCP_FILESYSTEM")
     assert command, "Set TEST_MCP_FILESYSTEM to the server's program, as .ci/run does."
-    site = configure(new_site(probes=False), "disk", command=command, args=[str(tmp_path)], read=["read_*"]).up()
+    site = configure(new_site(probes=False), "disk", command=command, args=[str(tmp_path)], read=["read_*"])
+    up_and_tried(site)
     note, picture = str(tmp_path / "note.txt"), tmp_path / "dot.png"
     picture.write_bytes(b"\x89PNG")
     assert site.run(task("a", "disk.write_file", path=note, content="héllo"))["status"] == "succeeded"
