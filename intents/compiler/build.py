@@ -106,7 +106,7 @@ class _Graph:
             ]
         may_be_skipped = operation.name not in self._never_skipped
         path, _, has_unread = self._output(operation)
-        if has_unread and not operation.is_never_partial:
+        if has_unread:
             self._unread.append(pointing(name, "unread?"))
         if operation.is_text:
             self._results[name] = Result(name, whole, True, whole if may_be_skipped else "")

@@ -68,8 +68,7 @@ def _bound(action: Action, shapes: dict[str, Shape], named: set[str]) -> dict[st
     if action.verb == "show":
         return _shown(action, shape) | {"needs_rows": True}
     if action.is_source:
-        result = shapes[action.name]
-        return _call(action, shape, result, named) | {"is_never_partial": result.is_never_partial}
+        return _call(action, shape, shapes[action.name], named)
     if action.kind is not None:
         return _call(action, shape, shapes[action.name], named) | {"needs_rows": True, "into": action.label or "result"}
     return {"intent": f"data.{action.verb}", "args": _of_data_step(action, shape), "per": "all"}

@@ -79,7 +79,7 @@ class _Grounding(Walk):
         # Models list what they expect of a source. One that is missing only matters to a step that needs it.
         fields = tuple(filter(None, (self.check.field(action, shape, name, "minor") for name in action.fields)))
         self.actions[action.name] = replace(action, fields=fields, where=grounded_filters(action, shape, self.check))
-        self.shapes[action.name] = replace(shape, shown=fields, is_never_partial=sample.is_never_partial)
+        self.shapes[action.name] = replace(shape, shown=fields)
 
     def _data_step(self, action: Action) -> Action:
         if text := next((name for name in action.on if self.shapes[name].is_text), None):

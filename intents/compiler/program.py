@@ -57,7 +57,6 @@ class Operation(Value):
     """Whether it is pointless, or costly, on no data."""
     delivers: bool = False
     drops_failures: bool = False
-    is_never_partial: bool = False
 
 
 class Input(Value):

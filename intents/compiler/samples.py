@@ -15,8 +15,6 @@ _ROWS = 25
 
 class Sample(Value):
     columns: tuple[Column, ...] = ()
-    is_never_partial: bool = False
-    """Its read can leave things out, but did not so much as mention that here."""
 
 
 def sampling(source: Action, inputs: Mapping[str, str]) -> dict[str, Any] | None:
@@ -30,7 +28,7 @@ def sampling(source: Action, inputs: Mapping[str, str]) -> dict[str, Any] | None
 
 def sample_of(source: Action, output: Any) -> Sample:
     assert source.kind is not None
-    path, declared, has_unread = output_of(source.kind.output)
+    path, declared, _ = output_of(source.kind.output)
     rows = rows_in(output) if path is None else output[path] if path else [output]
     is_whole = not (takes(source.kind, "limit") and len(rows) >= _ROWS)
     columns = {each.name: each for each in declared}
@@ -41,7 +39,7 @@ def sample_of(source: Action, output: Any) -> Sample:
     for told in map(Column.model_validate, _told(source, output)):
         said = {name: getattr(told, name) for name in told.model_dump(exclude_defaults=True)}
         columns[told.name] = columns.get(told.name, told).model_copy(update=said)
-    return Sample(columns=tuple(columns.values()), is_never_partial=has_unread and "unread" not in output)
+    return Sample(columns=tuple(columns.values()))
 
 
 def _told(source: Action, output: Any) -> list[Any]:

@@ -29,7 +29,6 @@ class Shape:
     written: str = ""
     """The column that a model last wrote for each row."""
     connector: str = ""
-    is_never_partial: bool = False
     other_names: dict[str, str] = field(default_factory=dict)
     """What a plan, which is never told how the columns that its steps make are named, may call them."""
     in_some: frozenset[str] = frozenset()

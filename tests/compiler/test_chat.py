@@ -144,6 +144,16 @@ def test_a_result_names_what_was_not_read(site, chat, model, label):
     assert table_rows(said) == ["5"] and "b.bin" in said.partition("Name what was left unread")[2]
 
 
+def test_a_workflow_made_from_a_plain_table_names_what_it_later_leaves_out(chat, model, table):
+    path = table("rep,units\nann,1\nbo,2\n")
+    scripted(model, reading(path, total("units")))
+    assert "unread" not in result(chat, f"/planning total the units in {path}")
+    chat.say("save it as units")
+    table("rep,units\nann,1\nbo,2\nTotal,3\n")
+    said = result(chat, "run workflow units")
+    assert table_rows(said) == ["3"] and "Line 4 holds the totals" in said
+
+
 def test_a_scheduled_workflow_asks_for_a_missing_time_and_never_plans_again(chat, model):
     scripted(model, reading("sales.csv", total("units")) | {"schedule": "every Monday"})
     assert "time" in chat.say("/planning every Monday total the units in sales.csv")
