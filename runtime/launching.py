@@ -55,11 +55,9 @@ def launching(
     requests = []
     for request in review(services, workflow, origin, outside, grant):
         if isinstance(granted, str) and origin.user in request.approvers:
-            ground = f"by {origin.user}, with the request"
+            fields = {"run": run, "by": origin.user, "decision": "with the request"}
             changes.append(
-                audit.recording(
-                    services.settings, origin, "approval", "approved", request.lines[0], run=run, decision=ground
-                )
+                audit.recording(services.settings, origin, "approval", "approved", request.lines[0], **fields)
             )
             grant |= request.grant
         else:

@@ -39,7 +39,8 @@ def audit(
     for entry in found["entries"]:
         at = datetime.fromisoformat(entry["at"]).astimezone()
         notes = [f"{name} {entry[name]}" for name in ("role", "run", "task") if entry[name]]
-        about = ", ".join(filter(None, [entry["name"], *notes, entry["decision"]]))
+        answerer = entry["by_name"] and f"by {entry['by_name']}"
+        about = ", ".join(filter(None, [entry["name"], *notes, answerer, entry["decision"]]))
         details = " ".join(f"{entry['detail']} {entry['error']}".split())
         say(f"{at:%Y-%m-%d %H:%M:%S}  {entry['outcome']:<8}  {entry['what']} ({about})  {details}".rstrip())
     return None if found["entries"] else say("No entry fits.")

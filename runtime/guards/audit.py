@@ -36,6 +36,9 @@ class Entry(BaseModel):
     user: str
     name: str = ""
     """What the user's channel calls them."""
+    by: str = ""
+    """The user who answered a question."""
+    by_name: str = ""
     conversation: str
     turn: str = ""
     run: str = ""

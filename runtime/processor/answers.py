@@ -85,7 +85,7 @@ def answering(services: "Services", waiting: Versioned[Question], text: str, now
     outcome = _OUTCOMES[text] if question.approvers else "answered"
     changes = [
         *_removing(waiting, services.settings.retention_ms),
-        _auditing(services, question, outcome, f"by {by}" if by else ""),
+        _auditing(services, question, outcome, by),
     ]
     if question.task is not None and question.holds_a_run:
         run = question.task[0]
@@ -165,13 +165,11 @@ def _telling(
     )
 
 
-def _auditing(services: "Services", question: Question, outcome: audit.Outcome, decision: str = "") -> Change:
+def _auditing(services: "Services", question: Question, outcome: audit.Outcome, by: str = "") -> Change:
     turn = "" if question.task else turn_of(question.job)
     origin = Origin(user=question.user, conversation=question.conversation, request_id=turn)
-    place = dict(zip(("run", "task"), question.task or (), strict=False))
+    place = dict(zip(("run",) if question.holds_a_run else ("run", "task"), question.task or (), strict=False))
     # The lines after the first hold arguments, which are for the intent's own entry to record or not.
     about = question.text.partition("\n")[0]
     what, detail = ("approval", about) if question.approvers or question.uncertain else ("question", "")
-    return audit.recording(
-        services.settings, origin, what, outcome, f"{question.id} {detail}", decision=decision, **place
-    )
+    return audit.recording(services.settings, origin, what, outcome, f"{question.id} {detail}", by=by, **place)

@@ -46,5 +46,8 @@ def add_routes(router: APIRouter, services: Services) -> None:
         async with promptly():
             since = max(await store.now() - int(hours * 3_600_000), 0) if hours else 0
             found = await audit.search(store, q, {name: each for name, each in fields.items() if each}, since, limit)
-            names = await users.names_of(store, list({each.user for each in found}))
-        return Audit(entries=[each.model_copy(update={"name": masked(names[each.user])}) for each in found])
+            names = await users.names_of(store, list({user for each in found for user in (each.user, each.by)}))
+        shown = {user: masked(name) for user, name in names.items()}
+        return Audit(
+            entries=[each.model_copy(update={"name": shown[each.user], "by_name": shown[each.by]}) for each in found]
+        )

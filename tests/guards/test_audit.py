@@ -12,7 +12,7 @@ SECRET = "a-secret-of-the-hub"
 
 def entries(site, *arguments):
     found = json.loads(site.cli("audit", *arguments, "--json").stdout)["entries"]
-    return [(each["what"], each["outcome"], each["decision"].partition(" u-")[0]) for each in found]
+    return [(each["what"], each["outcome"], each["decision"] or each["by_name"]) for each in found]
 
 
 def test_every_intent_decision_and_outcome_is_on_record(site, chat, label):
@@ -24,13 +24,14 @@ def test_every_intent_decision_and_outcome_is_on_record(site, chat, label):
     assert entries(site, "--user", chat.user) == [
         ("approval", "asked", ""),
         ("workflow", "done", "allowed"),
-        ("approval", "approved", "by"),
+        ("approval", "approved", chat.user),
         ("memo.send", "begun", "approved up front"),
         ("memo.send", "done", "approved up front"),
         ("letter.send", "denied", "allowlist"),
         ("schedule.cancel", "failed", "allowed"),
         ("schedule", "dropped", "allowed"),
     ]
+    assert f"approval ({chat.user}, run {run}, by {chat.user})" in site.cli("audit", "--run", run).stdout
     assert len(entries(site, label, "al@example.com", "--intent", "memo.*", "--run", run, "--hours", 1)) == 2
     assert "'outcome': Input should be 'done', 'begun'" in site.cli("audit", "--outcome", "nice").stderr
 
@@ -47,7 +48,7 @@ def test_an_approval_does_not_put_a_memory_on_record(own_site, label):
     chat = site.chat()
     reply = chat.say(f"remember that my code word is {label}")
     assert label in reply and chat.say("yes").startswith("✓")
-    assert ("approval", "approved", "by owner") in entries(site)
+    assert ("approval", "approved", "owner") in entries(site)
     assert label not in json.dumps(site.redis().xrange("intentd:audit"))
 
 
