@@ -13,7 +13,7 @@ import redis
 
 import workers
 from tests.support.servers import FlakyProxy, RedisServer, free_port
-from tests.support.site import Site
+from tests.support.site import Site, far_from_midnight
 
 TOKEN = "chaos"
 FROZEN_SECONDS = 5.5
@@ -73,6 +73,7 @@ class Cluster:
             self.proxy = stack.enter_context(FlakyProxy(self.redis.port))
             env = self._model.as_openai | {"INTENTD_REDIS_URL": self.proxy.url, "INTENTD_API_TOKEN": TOKEN}
             env |= {"PROBE_FILE": str(self.marks_file)} | ({} if self._fenced else self._without_fence())
+            env |= far_from_midnight()
             self.urls, members = [], []
             for name, *arguments in (("d1", "up"), ("d2", "up", "--no-worker"), ("w1", "worker"), ("w2", "worker")):
                 port = free_port()

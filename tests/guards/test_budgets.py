@@ -5,9 +5,10 @@ import pytest
 
 from tests.guards.conftest import acting
 from tests.support.model_server import Say
-from tests.support.site import eventually, task
+from tests.support.site import eventually, far_from_midnight, task
 
 THIRTY_CENTS_A_CALL = "prices = {scripted = {input = 0, output = 300}}\n"
+A_DOLLAR_A_DAY = THIRTY_CENTS_A_CALL + "budgets.day.dollars = 1"
 
 
 def writers(number):
@@ -15,7 +16,7 @@ def writers(number):
 
 
 def test_a_cap_holds_across_parallel_calls_two_workers_and_a_restart(own_site, model):
-    site = own_site(THIRTY_CENTS_A_CALL + "budgets.day.dollars = 1").up()
+    site = own_site(A_DOLLAR_A_DAY, model.as_openai | far_from_midnight()).up()
     site.worker()
     model.answers(Say("Done.", tokens=1000, delay=0.3))
     chat = site.chat()
@@ -36,7 +37,7 @@ def test_a_cap_holds_across_parallel_calls_two_workers_and_a_restart(own_site, m
 @pytest.mark.parametrize("holding", [{"each": list(range(10))}, {"workflow": {"tasks": writers(10)}}])
 @pytest.mark.parametrize("is_told", [True, False])
 def test_a_run_that_a_budget_stops_fails_though_its_task_would_continue(own_site, model, holding, is_told):
-    site = own_site(THIRTY_CENTS_A_CALL + "budgets.day.dollars = 1").up()
+    site = own_site(A_DOLLAR_A_DAY, model.as_openai | far_from_midnight()).up()
     model.answers(Say("Done.", tokens=1000))
     chat, own = site.chat(), {"role": "dear", "description": "Write."} if "each" in holding else {}
     view = site.run({"id": "a", "on_error": "continue", **own, **holding}, conversation=chat.id if is_told else None)
@@ -73,7 +74,7 @@ def test_a_call_whose_worker_died_stays_counted(own_site, model):
 
 
 def test_a_call_that_nobody_takes_up_again_is_settled_and_keeps_no_other_waiting(own_site, model):
-    site = own_site(THIRTY_CENTS_A_CALL + "budgets.day.dollars = 1").up("--no-worker")
+    site = own_site(A_DOLLAR_A_DAY, model.as_openai | far_from_midnight()).up("--no-worker")
     worker = site.worker()
     model.answers(Say(delay=60))
     run = site.start(*writers(3))

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from itertools import pairwise
 from pathlib import Path
 from uuid import uuid4
@@ -20,6 +21,11 @@ UNGUARDED = {
 }
 """Most tests are about something else, and share a daemon that they make fail on purpose."""
 ENDED = ("succeeded", "failed", "cancelled")
+
+
+def far_from_midnight():
+    """The setting of a zone in which it is about noon, so that a daily budget does not start anew during a test."""
+    return {"INTENTD_TIMEZONE": f"Etc/GMT{time.gmtime().tm_hour - 12:+d}"}
 
 
 def task(task_id, intent, extra=None, **args):
