@@ -41,10 +41,9 @@ def _in_folder(folder: Path, pattern: str, zone: tzinfo | None) -> list[FileEntr
             pattern = glob.escape(pattern)
         elif pattern.endswith("**"):
             pattern += "/*"
-        try:
-            return list(islice(_entries(folder, _in_any_case(pattern), zone), limits.EACH_ITEMS + 1))
-        except ValueError:
-            raise PermanentError("In a pattern, ** stands alone between slashes, as in **/*.pdf.") from None
+        if any("**" in part and part != "**" for part in PurePath(pattern).parts):  # Python 3.13 would read it as *
+            raise PermanentError("In a pattern, ** stands alone between slashes, as in **/*.pdf.")
+        return list(islice(_entries(folder, _in_any_case(pattern), zone), limits.EACH_ITEMS + 1))
 
 
 def _entries(folder: Path, pattern: str, zone: tzinfo | None) -> Iterator[FileEntry]:
