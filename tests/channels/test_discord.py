@@ -48,11 +48,12 @@ class TestDiscord(ChannelConformance):
         server.soon(server.gateway.tell_all, 4014)
         eventually(lambda: scene.health()["state"] == "refused")
         assert "turn on Message Content Intent" in scene.health()["error"]
+        eventually(lambda: "Message Content Intent" in scene.site.daemon.output.read_text())
         server.allows_content = True
         scene.site.kill()
         scene.start()
         told = "".join(each.output.read_text() for each in scene.site.processes)
-        assert "Message Content Intent" in told and not re.search(f"{TOKEN}|Traceback|Unclosed|PyNaCl", told)
+        assert not re.search(f"{TOKEN}|Traceback|Unclosed|PyNaCl", told)
 
 
 def test_channels_add_saves_only_what_works_and_the_owner_can_then_pair(tmp_path):

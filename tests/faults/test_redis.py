@@ -108,6 +108,7 @@ def test_on_a_full_disk_nothing_is_acknowledged_that_was_not_stored(new_site):
 def test_a_server_that_may_lose_work_is_warned_about(new_site, tmp_path):
     with RedisServer(tmp_path, "--appendfsync", "everysec", "--maxmemory-policy", "allkeys-lru") as server:
         site = new_site({"INTENTD_REDIS_URL": server.url}).up()
+        eventually(lambda: "daemon ready" in site.daemon.output.read_text())
         for text in (site.daemon.output.read_text(), site.cli("status").stdout):
             assert "appendfsync everysec" in text and "allkeys-lru" in text
 
