@@ -43,11 +43,27 @@ def split(step: SplitColumn) -> list[Row]:
     """A row with no pieces stays, and so does a cell that is no text."""
     column, remedy = resolve(step.rows, step.field), "Filter the rows, or select fewer columns, before splitting."
     cells = [row.get(column) for row in step.rows]
-    check_cells(sum(cell.count(step.separator) for cell in cells if isinstance(cell, str)), remedy)
-    pieces = [_pieces(cell, step.separator) for cell in cells]
+    texts = [text for cell in cells for text in _texts(cell)]
+    separator = step.separator or _separator_in(texts, column)
+    check_cells(sum(text.count(separator) for text in texts), remedy)
+    pieces = [_pieces(cell, separator) for cell in cells]
     pairs = list(zip(step.rows, pieces, strict=True))
     check_copies(((row | {column: None}, len(each)) for row, each in pairs), remedy)
     return [row | {column: piece} for row, each in pairs for piece in each]
+
+
+def _texts(cell: Any) -> list[str]:
+    if isinstance(cell, list):
+        return [text for part in cell for text in _texts(part)]
+    return [cell] if isinstance(cell, str) else []
+
+
+def _separator_in(texts: list[str], column: str) -> str:
+    found = [each for each in ",;|" if any(each in text for text in texts)]
+    if len(found) > 1:
+        both = " and ".join(f"'{each}'" for each in found)
+        raise PermanentError(f"'{one_line(column)}' holds {both}. Say which of them separates its pieces.")
+    return found[0] if found else "\n"
 
 
 def _pieces(cell: Any, separator: str) -> list[Any]:

@@ -157,7 +157,7 @@ class SplitColumn(TableIntent):
 
     type: Literal["data.split"] = "data.split"
     field: str
-    separator: str = Field(default=",", min_length=1)
+    separator: str | None = Field(default=None, min_length=1)
 
 
 class ReadDates(TableIntent):

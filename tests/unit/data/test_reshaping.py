@@ -138,6 +138,17 @@ def test_results_that_would_explode_are_refused():
     assert "32 MB" in refusal(do, "split", [heavy | {"x": "a," * 1000}], field="x")
 
 
+@pytest.mark.parametrize("separator", [",", "; ", "|", "\r\n"])
+def test_splitting_finds_the_separator(separator):
+    assert xs(do("split", table(f"a{separator}b", "c"), field="x")) == ["a", "b", "c"]
+
+
+def test_splitting_does_not_choose_between_separators():
+    rows = table("Doe, Jo; Roe, Al")
+    assert "holds ',' and ';'" in refusal(do, "split", rows, field="x")
+    assert xs(do("split", rows, field="x", separator=";")) == ["Doe, Jo", "Roe, Al"]
+
+
 def test_flattening_expanding_and_splitting():
     rows = [{"subject": "One", "id": 1, "x": [{"id": 7}, "plain"]}, {"subject": "Two", "id": 2, "x": []}]
     flat = output("flatten", rows=rows, field="x")
