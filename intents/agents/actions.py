@@ -38,6 +38,7 @@ class CheckFields(Intent):
     values: Any
     questions: dict[str, str] = Field(default_factory=dict, description="By field: what to ask if it has no value")
     is_result: bool = Field(default=False, description="The values may be the only field's value, or hold more")
+    are_last_tasks: bool = Field(default=False, description="The values are outputs by task, null where it was skipped")
 
     @property
     def specs(self) -> list[FieldSpec]:

@@ -95,8 +95,10 @@ class _Compiler:
             arguments |= {"agent": agent.agent_id, "author": agent.author_id}
             first = first.model_copy(update={"intent": "agent.use", "args": arguments})
             return Task(id=step.step_id, name=wired.title, workflow=self.graph(agent, first.id, depth, [first]))
-        work = Task(id=_holding_task(depth), name=wired.title, workflow=held.embedded(step, first.id))
+        embedded = held.embedded(step, first.id)
+        work = Task(id=_holding_task(depth), name=wired.title, workflow=embedded)
         result = {"fields": _written(wired.outputs), "values": pointing(work.id), "is_result": True}
+        result["are_last_tasks"] = step.workflow.get("output") is None and isinstance(embedded.output, dict)
         last = Task(id=f"_{depth}_out", name="Check the result", intent="agent.fields", args=result)
         return Task(id=step.step_id, name=wired.title, workflow=_chain([first, work, last]))
 

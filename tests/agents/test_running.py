@@ -108,6 +108,13 @@ def test_a_workflow_step_takes_fields_as_its_input_and_hides_no_other_step(ann):
     assert ann.run(outer, text="hi")["output"] == {"result": ["HI!"]}
 
 
+@pytest.mark.parametrize(("text", "result"), [("fine", "table"), ("torn", {"show": "table", "unread": "a page"})])
+def test_a_workflow_step_gives_the_result_of_its_only_last_task_that_ran(ann, text, result):
+    if_torn = {"when": {"left": "{{input.text}}", "op": "==", "right": "torn"}}
+    held = holding(task("show", "data.value", value="table"), task("unread", "data.value", if_torn, value="a page"))
+    assert ann.run(ann.save(definition("Report", "text", held)), text=text)["output"] == {"result": result}
+
+
 def test_a_draft_can_be_tried_without_being_saved(ann):
     run = ann.call("POST", "/try", {"agent": shouter(), "input": {"text": "a"}, "user": ann.name}, wait=60)
     assert (run["output"], run["agentId"]) == ({"loud": "A"}, None) and ann.names() == []

@@ -78,6 +78,9 @@ def _values(intent: CheckFields, step: Step) -> dict[str, Any]:
     if intent.is_result:
         names = {loosely(each.field_name) for each in fields}
         own = {name: each for name, each in given.items() if loosely(name) in names} if isinstance(given, dict) else {}
+        if intent.are_last_tasks and isinstance(given, dict):
+            ran = {task: output for task, output in given.items() if output is not None}
+            given = next(iter(ran.values()), None) if len(ran) <= 1 and len(fields) == 1 else given
         given = own if own or len(fields) != 1 else {fields[0].field_name: given}
     if not isinstance(given, dict):
         raise PermanentError("'values' must be an object.")
