@@ -46,7 +46,7 @@ def describe(detail: ErrorDetails, known: Collection[str] = (), skip: int = 0) -
         return f"'{place}' is unknown.{suggest(str(detail['loc'][-1]), known)}"
     if detail["type"] == "missing":
         return f"'{place}' is missing."
-    message = detail["msg"].removeprefix("Value error, ")
+    message = detail["msg"].removeprefix("Value error, ").replace("a valid tuple", "a valid list")
     if detail["type"] == "string_pattern_mismatch":
         is_name = "\\w" in str(detail.get("ctx"))
         message = "use only letters, digits, '_' and '-'" if is_name else "it holds a character that is not allowed"

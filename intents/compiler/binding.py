@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from intents.catalogue import Catalogue, IntentType, connector_of
-from intents.compiler.actions import FILE_FORMATS, Action, Cell, Given, Phrase, cells_in
+from intents.compiler.actions import DATA_VERBS, FILE_FORMATS, Action, Cell, Given, Phrase, cells_in
 from intents.compiler.matching import match_field, match_name
 from intents.compiler.plan import Setting
 from intents.compiler.schemas import Parameter, parameters_of, takes
@@ -45,6 +45,10 @@ def bound(action: Action, settings: Sequence[Setting], request: str | None, goal
             args[name] = Cell(setting.field)
         elif setting.value.strip() and not _goes_without_saying(action, name, setting.value, request):
             args[name] = _value(action, name, setting.value, parameters[name].column, request)
+    if action.kind.effect == "read" and takes(action.kind, "rows") and "rows" not in args:
+        verb = action.kind.name.removeprefix("data.")
+        remedy = f"Write 'do: {verb}'." if verb in DATA_VERBS else "Use it in a workflow file."
+        raise action.error("formalise", f"A plan cannot hand a table to {action.kind.name}.", remedy)
     content = _content(action, parameters, args) if action.on and action.kind.effect != "read" else ""
     has_rows = action.per != "all" or (action.kind.effect == "read" and bool(action.on))
     for name, (_, required) in parameters.items():

@@ -64,7 +64,11 @@ def _as_yaml(compiled: Compiled) -> str:
             for each in compiled.evidence
             if each.status == "skipped"
         ),
-        *(f"Give --input {each.name}=...: {each.question}" for each in compiled.inputs if given[each.name] is None),
+        *(
+            f"Give --input {each.name}=... to `intentd compile`, or unchecked to `intentd run`: {each.question}"
+            for each in compiled.inputs
+            if each.name not in given
+        ),
         *(
             [f"The plan is to run {compiled.plan.schedule}, which a file cannot say."]
             if compiled.plan and compiled.plan.schedule

@@ -119,7 +119,7 @@ class NoModelError(PermanentError):
         super().__init__(
             "That needs a model, and none is configured. Run `intentd init`, or set ANTHROPIC_API_KEY, or "
             "INTENTD_MODEL_URL and INTENTD_MODEL; then run `intentd down` and start again. "
-            "Timers, reminders, lists, workflow files and /help work without one."
+            "Timers, reminders, lists, /help and workflows with no role or model task work without one."
         )
 
 

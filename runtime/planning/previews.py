@@ -49,4 +49,7 @@ async def preview(work: Work, asked: CompilePlan, inputs: Mapping[str, str]) -> 
         workflow = finish(grounded, catalogue, inputs)
     except PlanError as error:
         return shown.model_copy(update={"errors": tuple(error.faults)})
-    return shown.model_copy(update={"workflow": workflow.model_dump(mode="json", exclude_unset=True)})
+    written = workflow.model_dump(mode="json", exclude_unset=True)
+    if workflow.input:  # so that a run without one is refused by its name
+        written["input"] = {name: value for name, value in written["input"].items() if value is not None}
+    return shown.model_copy(update={"workflow": written})

@@ -220,8 +220,14 @@ def test_the_command_prints_a_workflow_that_runs_or_the_errors(site, tmp_path):
     plan.write_text(json.dumps(reading("", total("units"))))
     flow.write_text(site.cli("compile", plan).stdout)
     assert "# Give --input t_path=" in flow.read_text()
+    assert "missing input {{input.t_path}}" in site.cli("run", flow).stderr
     assert "| 102 |" in site.cli("run", flow, "--input", "t_path=sales.csv").stdout
     for wrong, stage, told in (
+        (
+            reading("sales.csv", {"name": "few", "do": "data.limit", "settings": {"count": 2}}),
+            "formalise",
+            "'do: limit'",
+        ),
         (
             reading("sales.csv", total("units", on=["tt", "nothing"])),
             "understand",
