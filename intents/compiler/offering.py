@@ -32,9 +32,12 @@ _ASKING = re.compile(
     re.IGNORECASE,
 )
 _TABLE = re.compile(r"\.(?:[ct]sv|xlsx?)\b", re.IGNORECASE)
+_FILE = re.compile(r"(?<!\S)\S{1,200}\.(?:[ct]sv|xlsx?)\b", re.IGNORECASE)
+_ADDRESS = re.compile(r"\b(?:e-?)?mail address", re.IGNORECASE)
 _GOING_ON = re.compile(
     r"[@#]|://|\b(?:then|if|to|into|as an?|file|csv|xlsx|excel|json|spreadsheet"
-    r"|export|save|send|store|tell|put|notify|remind|remember)\b",
+    r"|export|save|send|store|tell|put|notify|remind|remember"
+    r"|(?:over)?write|append|copy|update|replace|post|share|upload|forward)\b",
     re.IGNORECASE,
 )
 _BEYOND_TABLES = """deliver schedule if_empty assumptions unclear only_if Setting.field Step.settings Source.fields
@@ -108,7 +111,7 @@ def _only_asks_of_tables(request: str, catalogue: Catalogue) -> bool:
     """Whether it is plainly a question about table files, to be answered here and now. Doubt counts against."""
     if len(request) > 400 or not (_ASKING.match(request) and _TABLE.search(request)):
         return False
-    words = _TABLE.sub("", request)
+    words = _ADDRESS.sub("", _FILE.sub("", request))
     return not (_GOING_ON.search(words) or _LATER.search(words) or _said_in(words) & _services(catalogue) - {"list"})
 
 
@@ -146,7 +149,7 @@ def _names(kind: IntentType) -> str:
 
 def _said_in(request: str) -> set[str]:
     hints = (words for sign, words in _SIGNS.items() if re.search(sign, request[:4000], re.IGNORECASE))
-    return _stems(" ".join([request[:4000], *hints]))
+    return _stems(" ".join([_FILE.sub("", request[:4000]), *hints]))  # contacts.csv is no call for a CRM's contacts
 
 
 def _stems(text: str) -> set[str]:
