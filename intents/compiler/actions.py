@@ -12,9 +12,10 @@ CHAT = "chat"
 EARLIER = "earlier"
 FILE_FORMATS: tuple[Format, ...] = ("csv", "xlsx", "json")
 MODEL_VERBS = ("extract", "classify", "write")
+RESHAPING_VERBS = ("flatten", "expand", "split")
 DATA_VERBS = (
     *("filter", "sort", "limit", "select", "group", "aggregate", "pivot", "compute"),
-    *("dedupe", "join", "stack", "flatten", "expand", "split"),
+    *("dedupe", "join", "stack", *RESHAPING_VERBS),
 )
 
 

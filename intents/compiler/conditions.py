@@ -18,6 +18,7 @@ from intents.data.numbers import figure_in
 from intents.data.periods import PERIOD_WORDS, parse_period
 
 _SINCE = re.compile(r"(?:since |after )?(?:the )?(?:last|previous) (?:run|time|check)(?: time| it ran)?")
+_WORDED_NUMBER = re.compile(r"[<>=]|[^\W\d] \d|\d [^\W\d]")
 _ANY_DAY = datetime(2028, 12, 31, tzinfo=UTC)
 """Whether words are a period at all does not depend on the day."""
 _MOST_GROUPS = 9
@@ -54,6 +55,8 @@ def _mended(action: Action, shape: Shape, given: Filter, check: Checker) -> Filt
         if column.values and not any((stamp := stamp_in(each)) and stamp.clock is not None for each in column.values):
             check.remark(f"⚠ '{column.name}' has no time of day, so a row added later on the day of a run is missed.")
         return given
+    if not value and given.op == "lacks":
+        return given.model_copy(update={"op": "empty"})
     if not value and not is_equality:
         raise action.error("ground", f"The filter on '{column.name}' has no value.", "Give its 'value'.")
     if is_equality and column.type == "list" and (truth := truth_in(value)) is not None:
@@ -90,6 +93,9 @@ def _check_comparable(action: Action, shape: Shape, given: Filter) -> None:
     if match_name(value, shape.names):
         cause = f"A filter cannot compare '{column.name}' with the column '{value}'."
         raise action.error("ground", cause, "Compute their difference, and compare that with 0.")
+    if given.op in ("is", "is not") and column.type == "number" and _WORDED_NUMBER.search(value):
+        cause = f"'{column.name}' holds numbers, and '{value}' is none."
+        raise action.error("ground", cause, "Give the number alone, with an op such as '<' or '>='.")
     if given.op not in ("is", "is not"):
         cause = f"'{column.name}' cannot be compared with '{value}'."
         if given.op != "during" and column.type != "date":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from intents.catalogue import Catalogue, connector_of
 from intents.compiler import pairing, preparing
-from intents.compiler.actions import DATA_VERBS, Action, Job
+from intents.compiler.actions import DATA_VERBS, RESHAPING_VERBS, Action, Job
 from intents.compiler.checking import Checker, Doubt, Finding
 from intents.compiler.conditions import grounded_filters
 from intents.compiler.handing import KeyNeeded, handed_on
@@ -15,8 +15,6 @@ from intents.compiler.opening import TEXT_COLUMN, way_to_text
 from intents.compiler.samples import Sample
 from intents.compiler.shapes import Shape, result_of
 from intents.compiler.walk import Walk
-
-_RESHAPING = ("flatten", "expand", "split")
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,7 @@ class _Grounding(Walk):
     def _data_step(self, action: Action) -> Action:
         if text := next((name for name in action.on if self.shapes[name].is_text), None):
             raise action.needs_a_table(text)
-        if action.verb not in _RESHAPING:
+        if action.verb not in RESHAPING_VERBS:
             named = [*action.fields, *action.by, *(each.field for each in action.where)]
             action = preparing.with_inner_fields(self, action, named, flattens=action.verb in ("aggregate", "pivot"))
         if action.verb in ("aggregate", "pivot", "group"):
@@ -100,7 +98,7 @@ class _Grounding(Walk):
             )
         if action.verb == "join":
             raise action.error("ground", "A join needs two tables.", "Name both in 'on'.")
-        if action.verb in _RESHAPING:
+        if action.verb in RESHAPING_VERBS:
             nested = [
                 each.name for each in shape.columns if each.type == ("record" if action.verb == "expand" else "list")
             ]

@@ -12,6 +12,7 @@ from intents.compiler.faults import Fault, PlanError
 from intents.compiler.matching import match_name
 from intents.compiler.plan import Delivery, Plan, Setting, Source, Step
 from intents.compiler.schemas import takes
+from intents.compiler.wordings import as_meant
 from intents.data.filters import Filter
 from intents.wording import suggest
 
@@ -20,6 +21,7 @@ _FUNCTIONS = {"sum": "sum", "total": "sum", "count": "count", "average": "averag
 _OTHER_WORDS = {"deduplicate": "dedupe", "enrich": "join", "merge": "join", "combine": "stack", "order": "sort"}
 _VERBS = {verb: verb for verb in (*MODEL_VERBS, *DATA_VERBS)} | _OTHER_WORDS
 _VERBS |= dict.fromkeys(_WRITES, "write") | dict.fromkeys(_FUNCTIONS, "aggregate")
+_WITHOUT_OPTIONS = ("filter", "limit", "select", "group", "stack", "flatten", "expand")
 _HERE = (CHAT, "me", "user", "reply")
 
 
@@ -50,6 +52,7 @@ class _Reader:
     def __init__(self, plan: Plan, catalogue: Catalogue, request: str | None, draft: Draft) -> None:
         self._plan, self._catalogue, self._request, self._draft = plan, catalogue, request, draft
         self._kinds = [kind for kind in catalogue.intents.values() if kind.plannable]
+        self._roles = {name: role for name, role in catalogue.roles.items() if role.can_be_a_task}
         self._results: dict[str, str] = {}
         """For each name that the plan has given so far, the action whose result it is."""
         self._latest: tuple[str, ...] = ()
@@ -92,8 +95,8 @@ class _Reader:
             self._draft.limit_the_last(action, source.limit)
 
     def step(self, step: Step) -> None:
-        own = {name: getattr(step, name) for name in ("part", "instruction", "by", "options")}
-        own["fields"] = tuple(each for each in step.fields if each != "*")  # as in SQL's count(*)
+        step = as_meant(step, _VERBS.get(self._word_for(step) or "", ""), self._results, len(self._draft.unused()) == 1)
+        own = {name: getattr(step, name) for name in ("part", "instruction", "fields", "by", "options")}
         action = self._doing(
             Action(name=self._draft.fresh(step.name), label=step.name, place=f"step '{step.name}'", verb="", **own),
             step,
@@ -102,6 +105,7 @@ class _Reader:
         on_result = tuple(each for each in step.where if _is_on_the_result(action, each))
         if not on and (action.verb not in ("write", "role", "call") or step.where or step.per == "item"):
             raise action.error("understand", "It has no data to work on.", "Add a source.")
+        _check_keys(action, step)
         is_for_each = action.verb in ("extract", "classify") and len(on) == 1 if not step.per else step.per == "item"
         action = replace(action, per="item" if is_for_each else "all", only_if=self._condition(action, step.only_if))
         if action.verb == "filter":
@@ -155,10 +159,12 @@ class _Reader:
             on = self._draft.as_one(action, on)
         return on
 
+    def _word_for(self, step: Step) -> str | None:
+        return None if step.do in self._roles else match_name(step.do, _VERBS)
+
     def _doing(self, action: Action, step: Step) -> Action:
-        roles = {name: role for name, role in self._catalogue.roles.items() if role.can_be_a_task}
-        word = None if step.do in roles else match_name(step.do, _VERBS)
-        if word is not None:
+        roles = self._roles
+        if (word := self._word_for(step)) is not None:
             instruction = action.instruction or (f"{word.title()} this." if word in _WRITES else "")
             options = (_FUNCTIONS[word],) if word in _FUNCTIONS else action.options
             return replace(action, verb=_VERBS[word], instruction=instruction, options=options)
@@ -196,6 +202,18 @@ class _Reader:
             if each.name == found and each.verb == "aggregate" and not each.by
         )
         return next(totals, found)  # a count of nothing still has a row
+
+
+def _check_keys(action: Action, step: Step) -> None:
+    """What is passed over, or has no order to go by, would give a wrong result that looks right."""
+    if action.verb in DATA_VERBS and step.settings:
+        raise action.error("understand", f"'{action.verb}' takes no 'settings'.", "They are for sources and intents.")
+    if action.verb in _WITHOUT_OPTIONS and step.options:
+        remedy = "Put the whole condition in 'where'." if action.verb == "filter" else "Leave them out."
+        raise action.error("understand", f"'{action.verb}' takes no 'options'.", remedy)
+    if action.verb == "aggregate" and action.by and step.limit:
+        cause = "Its totals are in no order, so a limit would keep any of them."
+        raise action.error("understand", cause, "Give the 'limit' to a 'sort' step after it.")
 
 
 def _is_on_the_result(action: Action, given: Filter) -> bool:
