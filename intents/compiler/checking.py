@@ -6,7 +6,7 @@ from typing import Literal
 
 from intents.base import Value
 from intents.compiler.actions import Action
-from intents.compiler.matching import Matches, match_field, match_value, name_words
+from intents.compiler.matching import Matches, match_field, match_value
 from intents.compiler.plan import Assumption, Importance
 from intents.compiler.shapes import Shape
 from intents.data.columns import Column, ColumnType
@@ -126,10 +126,10 @@ class Checker:
 
     def value(self, action: Action, shape: Shape, column: Column, wanted: str) -> str:
         if column.type != "text" and not any(column.values.values()):
-            # "stage 4" where a column of stages holds 4, but never "under 4"
-            *words, number = wanted.split() or [""]
-            is_named = words and all(word.casefold() in name_words(column.name) for word in words)
-            return number if column.type == "number" and is_named and number.isdecimal() else wanted
+            matches = match_value(wanted, column)
+            # "stage 4" where the cells hold 4
+            is_worded = column.type == "number" and matches.sure and matches.sure.how == "by its words"
+            return matches.sure.name if matches.sure and is_worded and wanted[:1].isalpha() else wanted
         if wanted.strip().casefold() in {each.strip().casefold() for each in column.values}:
             self._note(action, "value", wanted, "holds", wanted, 1, f"'{column.name}' has it")
             return wanted

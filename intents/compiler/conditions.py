@@ -18,7 +18,11 @@ from intents.data.numbers import figure_in
 from intents.data.periods import PERIOD_WORDS, parse_period
 
 _SINCE = re.compile(r"(?:since |after )?(?:the )?(?:last|previous) (?:run|time|check)(?: time| it ran)?")
-_WORDED_NUMBER = re.compile(r"[<>=]|[^\W\d] \d|\d [^\W\d]")
+_A_BOUND = re.compile(
+    r"(?:[<>]=?|\b(?:than|over|under|above|below|least|most|up to|between|not|m(?:in|ax)(?:imum)?\.?)) ?\W?\d"
+    r"|\d (?:or|and) (?:more|less|fewer|over|under|above|below|up)\b",
+    re.IGNORECASE,
+)
 _ANY_DAY = datetime(2028, 12, 31, tzinfo=UTC)
 """Whether words are a period at all does not depend on the day."""
 _MOST_GROUPS = 9
@@ -59,6 +63,9 @@ def _mended(action: Action, shape: Shape, given: Filter, check: Checker) -> Filt
         return given.model_copy(update={"op": "empty"})
     if not value and not is_equality:
         raise action.error("ground", f"The filter on '{column.name}' has no value.", "Give its 'value'.")
+    if is_equality and column.type == "number" and _A_BOUND.search(value):
+        cause = f"'{column.name}' holds numbers, and '{value}' is none."
+        raise action.error("ground", cause, "Give the number alone, with an op such as '<' or '>='.")
     if is_equality and column.type == "list" and (truth := truth_in(value)) is not None:
         return given.model_copy(update={"op": "not empty" if truth == (given.op == "is") else "empty", "value": ""})
     if is_equality and value and _means_a_part(action, shape, column, value, check):
@@ -93,9 +100,6 @@ def _check_comparable(action: Action, shape: Shape, given: Filter) -> None:
     if match_name(value, shape.names):
         cause = f"A filter cannot compare '{column.name}' with the column '{value}'."
         raise action.error("ground", cause, "Compute their difference, and compare that with 0.")
-    if given.op in ("is", "is not") and column.type == "number" and _WORDED_NUMBER.search(value):
-        cause = f"'{column.name}' holds numbers, and '{value}' is none."
-        raise action.error("ground", cause, "Give the number alone, with an op such as '<' or '>='.")
     if given.op not in ("is", "is not"):
         cause = f"'{column.name}' cannot be compared with '{value}'."
         if given.op != "during" and column.type != "date":

@@ -77,10 +77,10 @@ def match_name(wanted: str, names: Iterable[str]) -> str | None:
 
 def match_value(wanted: str, column: Column) -> Matches:
     """Never by spelling: "paid" is not "unpaid", nor "stage 4" "stage 5"."""
-    said = name_words(wanted)
+    said = _words(wanted)
 
     def score(value: str, label: str) -> tuple[float, str]:
-        forms = [name_words(each) for each in (value, label) if each]
+        forms = [_words(each) for each in (value, label) if each]
         if said and any("".join(form) == "".join(said) for form in forms):
             return 0.95, "by its label" if label else "ignoring separators"
         if any(_holds(form, said) for form in forms) or (value.strip().isdigit() and _holds(said, forms[0])):
@@ -100,14 +100,14 @@ def _score(wanted: str, column: Column) -> tuple[float, str]:
         return 1, "exactly"
     if wanted.strip().casefold() == column.name.strip().casefold():
         return 0.98, "ignoring case"
-    said, name, bare = "".join(name_words(wanted)), "".join(name_words(column.name)), _without_remarks(column.name)
+    said, name, bare = "".join(_words(wanted)), "".join(_words(column.name)), _without_remarks(column.name)
     if not said:
         return 0, "as a guess"
     if said == name:
         return 0.96, "ignoring separators"
     if _meaning(wanted) and sorted(_meaning(wanted)) in (sorted(_meaning(column.name)), sorted(_meaning(bare))):
         return 0.92, "by its words"
-    if said == "".join(name_words(column.description)):
+    if said == "".join(_words(column.description)):
         return 0.9, "by its description"
     if _is_a_slip(said, name):
         return 0.86, "by spelling"
@@ -150,7 +150,7 @@ def _without_remarks(name: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def name_words(name: str) -> tuple[str, ...]:
+def _words(name: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", html.unescape(name[:200])).replace("%", " percent ")
     letters = "".join(
         each for each in unicodedata.normalize("NFKD", spaced.casefold()) if not unicodedata.combining(each)
@@ -160,7 +160,7 @@ def name_words(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def _meaning(name: str) -> tuple[str, ...]:
-    words = [word for word in name_words(name) if word not in _FILLERS] or name_words(name)
+    words = [word for word in _words(name) if word not in _FILLERS] or _words(name)
     return tuple(_singular(_SPELLED_OUT.get(word, word)) for word in words)
 
 

@@ -32,8 +32,7 @@ _ASKING = re.compile(
     re.IGNORECASE,
 )
 _TABLE = re.compile(r"\.(?:[ct]sv|xlsx?)\b", re.IGNORECASE)
-_FILE = re.compile(r"(?<!\S)\S{1,200}\.(?:[ct]sv|xlsx?)\b", re.IGNORECASE)
-_ADDRESS = re.compile(r"\b(?:e-?)?mail address", re.IGNORECASE)
+_FILE = re.compile(r"(?<!\S)[^\s:@#]{1,200}\.(?:[ct]sv|xlsx?)\b", re.IGNORECASE)
 _GOING_ON = re.compile(
     r"[@#]|://|\b(?:then|if|to|into|as an?|file|csv|xlsx|excel|json|spreadsheet"
     r"|export|save|send|store|tell|put|notify|remind|remember"
@@ -111,7 +110,7 @@ def _only_asks_of_tables(request: str, catalogue: Catalogue) -> bool:
     """Whether it is plainly a question about table files, to be answered here and now. Doubt counts against."""
     if len(request) > 400 or not (_ASKING.match(request) and _TABLE.search(request)):
         return False
-    words = _ADDRESS.sub("", _FILE.sub("", request))
+    words = _FILE.sub("", request)
     return not (_GOING_ON.search(words) or _LATER.search(words) or _said_in(words) & _services(catalogue) - {"list"})
 
 

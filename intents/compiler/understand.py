@@ -22,6 +22,7 @@ _OTHER_WORDS = {"deduplicate": "dedupe", "enrich": "join", "merge": "join", "com
 _VERBS = {verb: verb for verb in (*MODEL_VERBS, *DATA_VERBS)} | _OTHER_WORDS
 _VERBS |= dict.fromkeys(_WRITES, "write") | dict.fromkeys(_FUNCTIONS, "aggregate")
 _WITHOUT_OPTIONS = ("filter", "limit", "select", "group", "stack", "flatten", "expand")
+_DONE_ANYWAY = {("limit", "first"), ("group", "count")}
 _HERE = (CHAT, "me", "user", "reply")
 
 
@@ -105,7 +106,7 @@ class _Reader:
         on_result = tuple(each for each in step.where if _is_on_the_result(action, each))
         if not on and (action.verb not in ("write", "role", "call") or step.where or step.per == "item"):
             raise action.error("understand", "It has no data to work on.", "Add a source.")
-        _check_keys(action, step)
+        _check_keys(action, step, is_sorted=any(each.verb == "sort" for each in self._draft.actions))
         is_for_each = action.verb in ("extract", "classify") and len(on) == 1 if not step.per else step.per == "item"
         action = replace(action, per="item" if is_for_each else "all", only_if=self._condition(action, step.only_if))
         if action.verb == "filter":
@@ -204,14 +205,14 @@ class _Reader:
         return next(totals, found)  # a count of nothing still has a row
 
 
-def _check_keys(action: Action, step: Step) -> None:
+def _check_keys(action: Action, step: Step, is_sorted: bool) -> None:
     """What is passed over, or has no order to go by, would give a wrong result that looks right."""
     if action.verb in DATA_VERBS and step.settings:
         raise action.error("understand", f"'{action.verb}' takes no 'settings'.", "They are for sources and intents.")
-    if action.verb in _WITHOUT_OPTIONS and step.options:
+    if action.verb in _WITHOUT_OPTIONS and {(action.verb, each) for each in step.options} - _DONE_ANYWAY:
         remedy = "Put the whole condition in 'where'." if action.verb == "filter" else "Leave them out."
         raise action.error("understand", f"'{action.verb}' takes no 'options'.", remedy)
-    if action.verb == "aggregate" and action.by and step.limit:
+    if action.verb == "aggregate" and action.by and step.limit and not is_sorted:
         cause = "Its totals are in no order, so a limit would keep any of them."
         raise action.error("understand", cause, "Give the 'limit' to a 'sort' step after it.")
 

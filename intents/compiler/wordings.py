@@ -13,13 +13,19 @@ def as_meant(step: Step, verb: str, results: Collection[str], has_one_table: boo
     if step.on and not any(match_name(name, results) for name in step.on):
         step = _on_columns(step, verb, has_one_table)
     own = {"fields": tuple(each for each in step.fields if each != "*")}  # as in SQL's count(*)
-    if verb in ("aggregate", "pivot"):
-        own["options"] = tuple(word for each in step.options for word in re.split(r"\s+and\s+|\s*[,/]\s*|\s+", each))
+    if verb == "aggregate":
+        own["options"] = tuple(word for each in step.options for word in _functions_in(each))
     if verb == "pivot":
-        own["fields"] = tuple(each for each in own["fields"] if each not in step.by)
+        own["fields"] = tuple(each for each in own["fields"] if each not in step.by) or own["fields"]
     if verb == "compute" and len(step.fields) == len(step.by) == 1:  # "divide the amount by the units"
         own = {"fields": (*step.fields, *step.by), "by": ()}
     return step.model_copy(update=own)
+
+
+def _functions_in(option: str) -> list[str]:
+    """Two for "min and max", but not for "count distinct"."""
+    words = [word for word in re.findall(r"\w+", option.lower()) if word != "and"]
+    return words if words and set(words) <= {"min", "max", "sum", "average"} else [option]
 
 
 def _on_columns(step: Step, verb: str, has_one_table: bool) -> Step:

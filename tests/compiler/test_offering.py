@@ -25,7 +25,7 @@ def test_a_files_name_does_not_call_for_a_service():
 
 @pytest.mark.parametrize(
     "question",
-    ["list the e-mail addresses in mail.csv", "count the rows of slack-export.xlsx"],
+    ["list the names in mail.csv", "count the rows of slack-export.xlsx"],
 )
 def test_a_question_about_tables_is_offered_no_delivery(question):
     assert offered(question).choices["deliver"] is None
@@ -35,6 +35,7 @@ def test_a_question_about_tables_is_offered_no_delivery(question):
     "job",
     [
         "list the e-mail addresses in a.csv and mail each",
+        "list the rows of https://example.com/a.csv",
         "sort a.csv by name and overwrite it",
         "find the VIPs in a.csv and append them in b.csv",
         "count the rows of a.csv every Monday",
